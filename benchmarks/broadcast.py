@@ -11,7 +11,7 @@ from benchmarks import harness
 import numpy as np
 
 from ranking.fade.broadcast import setting_in_force
-from ranking.fade.changing import FadeChange, change_fade
+from ranking.fade.changes import FadeChange, change_fade
 
 ASK_EVERY_SECONDS = 0.005
 

@@ -16,7 +16,7 @@ from memories.sameness import note_digest
 from orgs.models import Workspace
 from ranking.queries import Query
 from ranking.score import fade
-from ranking.search import retrieve
+from ranking.search.search import retrieve
 
 STRENGTHS = (0.0, 0.2, 0.5, 1.0)
 RECALLED_WORDS = 4

@@ -13,13 +13,13 @@ from benchmarks import harness
 # isort: split
 from django.db import transaction
 
-from memories.changes import changing
-from memories.curation.comparing import raise_findings
-from memories.curation.queue import open_items
-from memories.drafts import Draft
+from memories.core.changes import changing
+from memories.core.drafts import Draft
+from memories.core.unsaved import Unsaved
 from memories.index.entries import embed_if_short
-from memories.saving import save_memory
-from memories.unsaved import Unsaved
+from memories.review.neighbours import raise_findings
+from memories.review.queue import open_items
+from memories.save import save_memory
 from orgs.inputs import parse
 from orgs.models import Workspace
 

@@ -14,18 +14,18 @@ from statistics import mean
 from typing import Any
 
 from benchmarks import harness
-from memories.drafts import Draft
+from memories.core.drafts import Draft
 from memories.index.hit import Hit
-from memories.index.rebuilding import embed_memory
-from memories.saving import save_memory
+from memories.index.rebuild import embed_memory
+from memories.save import save_memory
 from orgs.models import Workspace
 from ranking.fade.setting import Setting
 from ranking.formulas.registry import FORMULAS
-from ranking.ordering import order
 from ranking.queries import Query
-from ranking.search import retrieve
-from ranking.tuning.asking import PAGE
+from ranking.search.ordering import order
+from ranking.search.search import retrieve
 from ranking.tuning.quality import Quality
+from ranking.tuning.retrievals import PAGE
 
 SETTINGS = {
     "`fade`, switched off": Setting(False, 0.2, "fade", 0),

@@ -27,10 +27,10 @@ from django.core.management import call_command  # noqa: E402
 from orgs.access import Actor  # noqa: E402
 from orgs.inputs import parse  # noqa: E402
 from orgs.models import Organization, User, Workspace  # noqa: E402
-from orgs.organizations import create_organization  # noqa: E402
+from orgs.workspaces.organizations import create_organization  # noqa: E402
 from ranking.queries import Query  # noqa: E402
-from ranking.replies import SearchReply  # noqa: E402
-from ranking.search import search  # noqa: E402
+from ranking.search.schemas import SearchReply  # noqa: E402
+from ranking.search.search import search  # noqa: E402
 
 ORGANIZATION = "benchmarks"
 ADMIN = "admin@benchmarks.example"

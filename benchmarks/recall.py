@@ -30,10 +30,10 @@ from django.test import override_settings
 
 from benchmarks.peers import LanceHybrid, Mem0
 from korium.launcher.home import Home
-from memories.drafts import Draft
+from memories.core.drafts import Draft
 from memories.index.embedding import embedder
-from memories.index.rebuilding import embed_memory
-from memories.saving import save_memory
+from memories.index.rebuild import embed_memory
+from memories.save import save_memory
 
 CATEGORIES = {4: "Single-hop", 1: "Multi-hop", 2: "Temporal", 3: "Open-domain"}
 

@@ -21,10 +21,10 @@ from korium.launcher.home import Home
 from memories.index import graph
 from memories.index.connection import HalfVector, primary_connection, run
 from memories.index.embedding import embedder
-from orgs import tokens
+from orgs import bearer_tokens
 from orgs.models import Token, Workspace
 from ranking.fade.broadcast import setting_in_force
-from ranking.fade.changing import FadeChange, change_fade
+from ranking.fade.changes import FadeChange, change_fade
 
 _NOTES = """
     SELECT text, embedding FROM memories_entry JOIN memories_memory ON id = memory_id
@@ -64,7 +64,7 @@ def fade_on_and_off(workspace: Workspace, queries: Sequence[str]) -> None:
 
 
 def over_rest(workspace: Workspace, queries: Sequence[str], url: str) -> None:
-    issued = tokens.mint(harness.admin().user, Token.Kind.PERSONAL, "Speed benchmark")
+    issued = bearer_tokens.mint(harness.admin().user, Token.Kind.PERSONAL, "Speed benchmark")
     headers = {"Authorization": f"Bearer {issued.secret}", "Content-Type": "application/json"}
     route = f"/api/v1/orgs/{harness.ORGANIZATION}/workspaces/{workspace.slug}/search/"
     server = http.client.HTTPConnection(urlsplit(url).netloc)

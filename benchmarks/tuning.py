@@ -12,14 +12,14 @@ from django.test import RequestFactory
 from orgs.models import Workspace
 from ranking.models.tuning import Question
 from ranking.tuning.diagnosis import diagnose
-from ranking.tuning.pages import preview_part
+from ranking.tuning.diagnosis_text import Wording
+from ranking.tuning.jobs import sweep
 from ranking.tuning.preview import Trial, preview
 from ranking.tuning.preview_panel import QUESTIONS_SHOWN
 from ranking.tuning.questions import NewQuestion, covered_questions, save_question
-from ranking.tuning.replies import PreviewedQuestion, PreviewReply, SweepReply
+from ranking.tuning.schemas import PreviewedQuestion, PreviewReply, SweepReply
 from ranking.tuning.sweep import Findings
-from ranking.tuning.sweeping import sweep
-from ranking.tuning.wording import Wording
+from ranking.tuning.views import preview_part
 
 ROUNDS = 30
 

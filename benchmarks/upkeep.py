@@ -10,11 +10,11 @@ from benchmarks import harness
 from benchmarks.portability import command
 from memories.models import Memory, Usage
 from orgs.models import Workspace
-from ranking.fade.changing import change_setting
+from ranking.fade.changes import change_setting
 from ranking.fade.setting import stored_setting
 from ranking.models.upkeep import UpkeepRun
 from ranking.upkeep.archiving import set_archiving
-from ranking.upkeep.proposing import SOURCE
+from ranking.upkeep.proposals import SOURCE
 
 MOST_TIME_GROWTH = 12
 MOST_MEMORY_GROWTH = 1.3

@@ -49,5 +49,5 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 pages_and_rest = cast(ASGIApp, OneThreadHandler())
-mcp_routes = [Route("/mcp", mcp_endpoint), Route("/mcp/", mcp_endpoint)]
+mcp_routes = [Route("/mcp", mcp_endpoint)]
 application = limit_bodies(Router(mcp_routes, redirect_slashes=False, default=pages_and_rest, lifespan=lifespan))

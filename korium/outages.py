@@ -26,5 +26,5 @@ class DatabaseOutageMiddleware(MiddlewareMixin):
         logger.error("The database is down or full: %s", error)
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": MESSAGE}, status=503, headers={"Retry-After": "5"})
-        page = render_to_string("orgs/refusal.html", {"heading": "Korium is unavailable", "message": MESSAGE})
+        page = render_to_string("orgs/http/refusal.html", {"heading": "Korium is unavailable", "message": MESSAGE})
         return HttpResponse(page, status=503, headers={"Retry-After": "5"})

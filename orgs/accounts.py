@@ -10,10 +10,10 @@ from orgs import audit
 from orgs.access import OPERATOR, Actor
 from orgs.errors import Conflict, NotFound
 from orgs.inputs import Input, parse
-from orgs.links import public_url
 from orgs.models import Organization, User
 from orgs.models.users import SUPPORT_GROUP
 from orgs.names import Email
+from orgs.public_urls import public_url
 from orgs.roles import lock_roles, require_another_admin
 
 
@@ -31,10 +31,10 @@ def find_account(email: str) -> User:
 def ensure_account(email: str) -> User:
     """The account with this address, made without a password if there is none. The operator vouches for it."""
     email = parse(_Address, {"email": email}).email
-    return attachable(User.objects.filter(email=email).first() or User.objects.create_user(email))
+    return require_attachable(User.objects.filter(email=email).first() or User.objects.create_user(email))
 
 
-def attachable(user: User, to: Organization | None = None) -> User:
+def require_attachable(user: User, to: Organization | None = None) -> User:
     """The account, if it may be given something new: by this organization, or else by a command or single sign-on."""
     if user.is_service_account:
         raise Conflict(f"{user.email} is a service account, not a person.")

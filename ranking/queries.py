@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memories.drafts import MAX_TAGS, Tag
+from memories.core.drafts import MAX_TAGS, Tag
 from memories.types import MemoryType
 from orgs.inputs import FILLED, NUMBER, Input
 

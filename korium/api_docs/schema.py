@@ -74,7 +74,7 @@ class RouteSchema(AutoSchema):
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "orgs.api.authentication.BearerAuthentication"
+    target_class = "orgs.http.authentication.BearerAuthentication"
     name = "token"
 
     def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:

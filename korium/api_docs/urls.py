@@ -24,5 +24,5 @@ def schema(request: HttpRequest) -> JsonResponse:
 
 urlpatterns = [
     path("schema/", schema, name="api-schema"),
-    path("docs/", TemplateView.as_view(template_name="api_docs/browse.html"), name="api-docs"),
+    path("docs/", TemplateView.as_view(template_name="korium/api_docs/browse.html"), name="api-docs"),
 ]

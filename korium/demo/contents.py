@@ -8,13 +8,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memories.drafts import Draft
-from memories.saving import save_memory
+from memories.core.drafts import Draft
+from memories.save import save_memory
 from orgs.access import Actor
 from orgs.inputs import parse
 from orgs.models import Workspace
 from ranking.queries import Query
-from ranking.search import search
+from ranking.search.search import search
 from ranking.tuning.questions import NewQuestion, save_question
 
 MEMORIES_IN_TURN = 7

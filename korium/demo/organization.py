@@ -7,10 +7,10 @@ from korium.demo.contents import fill
 from orgs.access import Actor
 from orgs.accounts import add_support
 from orgs.errors import Conflict
-from orgs.members import add_member
+from orgs.members.members import add_member
 from orgs.models import Organization, Role, User
-from orgs.organizations import create_organization
-from orgs.workspaces import NewWorkspace, create_workspace
+from orgs.workspaces.organizations import create_organization
+from orgs.workspaces.workspaces import NewWorkspace, create_workspace
 
 ORGANIZATION = "demo"
 ADMIN = "admin@demo.example"

@@ -16,9 +16,9 @@ from korium.mcp.server import ACTOR, server
 from korium.mcp.threads import in_thread
 from korium.monitoring.middleware import observe
 from orgs.access import Actor
-from orgs.api.authentication import BearerAuthentication
-from orgs.api.errors import error_reply
 from orgs.errors import KoriumError
+from orgs.http.api_errors import error_reply
+from orgs.http.authentication import BearerAuthentication
 
 _transport = StreamableHTTPSessionManager(
     server,

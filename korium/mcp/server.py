@@ -10,12 +10,11 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from korium.mcp.bounds import MAX_REPLY_CHARACTERS
-from korium.mcp.extracting import korium_extract
-from korium.mcp.reading import agent_search, korium_brief, korium_browse, korium_trace
-from korium.mcp.reconstructing import korium_reconstruct
+from korium.mcp.read_tools import agent_search, korium_brief, korium_browse, korium_trace
+from korium.mcp.reconstruct_tool import korium_reconstruct
+from korium.mcp.reply_size import MAX_REPLY_CHARACTERS
 from korium.mcp.threads import in_thread
-from korium.mcp.writing import agent_capture, korium_confirm, korium_relation
+from korium.mcp.write_tools import agent_capture, korium_confirm, korium_extract, korium_relation
 from orgs.errors import KoriumError, NotFound
 
 ACTOR = "korium.actor"

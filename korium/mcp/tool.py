@@ -15,7 +15,7 @@ from orgs.access import Actor, Right, access_path, readable_workspaces, require
 from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.inputs import STORABLE, Input, parse
 from orgs.models import Workspace
-from ranking.brief.quoting import quoted
+from ranking.brief.quoted_data import quoted
 
 WORKSPACES_NAMED = 30
 

@@ -6,7 +6,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from korium.settings.base import KORIUM_PUBLIC_URL, TEMPLATES, env
 
-cast(Any, TEMPLATES)[0]["OPTIONS"]["context_processors"].append("orgs.pages.navigation.navigation")
+cast(Any, TEMPLATES)[0]["OPTIONS"]["context_processors"].append("orgs.http.navigation.navigation")
 
 AUTH_USER_MODEL = "orgs.User"
 AUTHENTICATION_BACKENDS = [
@@ -22,7 +22,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ANONYMOUS_USER_NAME = None
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "start"
-CSRF_FAILURE_VIEW = "orgs.pages.handlers.csrf_failure"
+CSRF_FAILURE_VIEW = "orgs.http.error_pages.csrf_failure"
 
 # allauth counts sign-in attempts here. In PostgreSQL the count holds across processes, and while Redis is down.
 CACHES = {

@@ -22,5 +22,5 @@ SPECTACULAR_SETTINGS = {
     # pydantic writes JSON Schema 2020-12, which OpenAPI takes from 3.1 on.
     "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_PATCH": False,
-    "POSTPROCESSING_HOOKS": ["korium.api_docs.refusals.describe_refusals"],
+    "POSTPROCESSING_HOOKS": ["korium.api_docs.error_replies.describe_refusals"],
 }

@@ -92,7 +92,7 @@ INSTALLED_APPS = [
     "orgs",
     "memories",
     "ranking",
-    "ranking.support.apps.SupportAdminConfig",
+    "korium.support.apps.SupportAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

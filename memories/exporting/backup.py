@@ -10,11 +10,11 @@ from django.db.models import Case, OuterRef, QuerySet, When
 from django.db.models.functions import JSONObject
 from django.utils import timezone
 
-from memories.curation.tombstones import export_tombstones
+from memories.core.backup_fields import PastFields, PastOrigin, PastReview, PastUsage
+from memories.core.tombstones import export_tombstones
 from memories.exporting.contents import exported_memories
 from memories.models.memory import Link
 from memories.models.review import Origin, ReviewItem
-from memories.past import PastFields, PastOrigin, PastReview, PastUsage
 from orgs.access import Actor
 from orgs.inputs import Input
 from orgs.models import Workspace

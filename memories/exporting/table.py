@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from memories.exporting.contents import exported_memories
-from memories.spreadsheets import guard_cell
+from memories.exporting.spreadsheets import guard_cell
 from orgs.access import Actor
 from orgs.models import Workspace
 

@@ -1,4 +1,4 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from memories.exporting import views
 
@@ -6,4 +6,3 @@ pages = [
     path("export/", views.export_page, name="export"),
     path("export/<slug:format_name>/", views.download, name="export-download"),
 ]
-api: list[URLPattern] = []

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_safe
 from memories.exporting.exports import export_workspace
 from memories.models.memory import Memory
 from orgs.access import Actor, Right
+from orgs.http.page_views import workspace_page
 from orgs.models import Workspace
-from orgs.pages import workspace_page
 
 
 @require_safe

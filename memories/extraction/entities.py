@@ -10,17 +10,17 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from pydantic import AfterValidator, Field
 
-from memories.changes import changing
+from memories.core.changes import changing
+from memories.core.selectors import NEWEST_FIRST
 from memories.extraction.names import LONGEST_NAME, key_of
 from memories.models import Memory
 from memories.models.extraction import Entity, EntityKind, Mention
-from memories.reading import NEWEST_FIRST
 from memories.types import Status
 from orgs.access import Actor, Right, require
 from orgs.errors import Conflict, NotFound
+from orgs.http.paging import Page, PageQuery, paginate
 from orgs.inputs import FILLED, NUMBER, Write
 from orgs.models import Workspace
-from orgs.paging import Page, PageQuery, paginate
 
 RECENT_MEMORIES = 500
 

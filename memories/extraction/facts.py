@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from memories.extraction.stating import LONGEST_CHARACTERS, sentences_of, stated
-from memories.language_model.client import ask
-from memories.language_model.grounding import Written, grounded, support
+from memories.extraction.fact_rules import LONGEST_CHARACTERS, sentences_of, stated
+from memories.llm.client import ask
+from memories.llm.grounding import Written, grounded, support
 from memories.types import MemoryType
 
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")

@@ -3,14 +3,14 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from memories.extraction.extracting import Chat, facts_of, get_extraction, start_extraction
-from memories.extraction.pasting import pasted_chat
-from memories.language_model.client import enabled_for
+from memories.extraction.extraction import Chat, facts_of, get_extraction, start_extraction
+from memories.extraction.pasted_chats import pasted_chat
+from memories.llm.client import enabled_for
 from orgs.access import Actor, Right
 from orgs.errors import Invalid
+from orgs.http.page_views import workspace_page
 from orgs.inputs import parse
 from orgs.models import Workspace
-from orgs.pages import workspace_page
 
 
 @workspace_page(Right.SAVE)
@@ -29,10 +29,12 @@ def extract(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpRes
         "errors": errors,
         "by_model": enabled_for(workspace.organization_id),
     }
-    return render(request, "extraction/extract.html", context, status=400 if errors else 200)
+    return render(request, "memories/extraction/extract.html", context, status=400 if errors else 200)
 
 
 @workspace_page(Right.READ)
 def extraction(request: HttpRequest, actor: Actor, workspace: Workspace, extraction_id: UUID) -> HttpResponse:
     job = get_extraction(actor, workspace, extraction_id)
-    return render(request, "extraction/extraction.html", {"workspace": workspace, "job": job, "facts": facts_of(job)})
+    return render(
+        request, "memories/extraction/extraction.html", {"workspace": workspace, "job": job, "facts": facts_of(job)}
+    )

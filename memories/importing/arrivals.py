@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memories.bulk import held_ids, with_digests
+from memories.core.backup_fields import Past, PastFields
+from memories.core.bulk_insert import held_ids, with_digests
+from memories.core.unsaved import Unsaved
 from memories.importing.jobs import actor_of
-from memories.importing.reading import NO_PAST, Checked
+from memories.importing.survey import NO_PAST, Checked
 from memories.models.imports import ImportJob, ImportKey
-from memories.past import Past, PastFields
 from memories.types import Status
-from memories.unsaved import Unsaved
 from orgs.access import Right, can
 from orgs.models import User
 

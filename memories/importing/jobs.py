@@ -9,7 +9,7 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from memories.importing.dates import DateOrder
-from memories.importing.reading import Survey
+from memories.importing.survey import Survey
 from memories.models.imports import ImportJob
 from memories.sameness import short_digest
 from orgs.access import Actor

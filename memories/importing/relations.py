@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from uuid import UUID
 
-from memories.bulk import IMPORTED
-from memories.changes import Change, changing
+from memories.core.bulk_insert import IMPORTED
+from memories.core.changes import Change, changing
 from memories.importing.jobs import actor_of, advance
 from memories.importing.rows import Relation
 from memories.models import Link, Memory

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from memories.curation.tombstones import KeptTombstone
+from memories.core.tombstones import KeptTombstone
 from orgs.errors import Invalid, KoriumError
 
 NOT_UTF8 = "The file is not UTF-8 text. Save it as UTF-8, and try again."

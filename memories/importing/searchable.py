@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from memories.changes import changing
+from memories.core.changes import changing
 from memories.index.tasks import finish_indexing
 from memories.models import Entry, Memory
 from memories.types import Status

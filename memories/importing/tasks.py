@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from memories.importing.dates import DateOrderNeeded
 from memories.importing.jobs import ImportStopped, advance, date_order_of, sole_runner, surveyed
-from memories.importing.reading import survey
-from memories.importing.running import run_import
+from memories.importing.pipeline import run_import
+from memories.importing.survey import survey
 from memories.importing.uploads import opened_upload
 from memories.models.imports import UNFINISHED, ImportJob, ImportState
 from orgs.errors import KoriumError

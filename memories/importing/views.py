@@ -10,16 +10,16 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from memories.importing import actions
+from memories.importing import imports
 from memories.importing.dates import DateOrder
+from memories.importing.format_detection import BACKUP
 from memories.importing.jobs import ImportStopped
-from memories.importing.recognition import BACKUP
 from memories.importing.searchable import count_unsearchable, make_searchable
 from memories.models.imports import ImportJob, ImportState
 from orgs.access import Actor, Right, can, find_workspace, workspace_rights
 from orgs.errors import Conflict, Invalid, TooLarge
+from orgs.http.page_views import workspace_page
 from orgs.models import Workspace
-from orgs.pages import workspace_page
 
 _RECENT_IMPORTS = 10
 _SHOWN_REFUSALS = 100
@@ -48,7 +48,7 @@ def import_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> Htt
         "chosen": request.POST.get("target"),
         "errors": errors,
         "limit": settings.KORIUM_IMPORT_MAX_BYTES,
-        "recent": actions.own_imports(actor).filter(workspace__in=readable)[:_RECENT_IMPORTS],
+        "recent": imports.own_imports(actor).filter(workspace__in=readable)[:_RECENT_IMPORTS],
         "unsearchable": count_unsearchable(actor, workspace),
         "can_curate": can(actor, workspace, Right.CURATE),
     }
@@ -59,13 +59,13 @@ def _upload(request: HttpRequest, actor: Actor, workspace: Workspace) -> ImportJ
     if not (file := request.FILES.get("file")):
         raise Invalid.of("file", "Choose a file to import.")
     target = find_workspace(actor, workspace.organization.slug, request.POST.get("target") or "me")
-    return actions.upload_file(actor, target, file)
+    return imports.upload_file(actor, target, file)
 
 
 @require_safe
 @workspace_page(Right.READ)
 def job_page(request: HttpRequest, actor: Actor, workspace: Workspace, job_id: UUID) -> HttpResponse:
-    job = actions.read_import(actor, workspace, job_id)
+    job = imports.read_import(actor, workspace, job_id)
     is_working = job.state in (ImportState.CHECKING, ImportState.RUNNING)
     context = {
         "workspace": workspace,
@@ -90,11 +90,11 @@ def act_on_job(request: HttpRequest, actor: Actor, workspace: Workspace, job_id:
     action: Any = request.POST.get("action")
     try:
         if action == "start":
-            actions.start_import(actor, workspace, job_id)
+            imports.start_import(actor, workspace, job_id)
         elif action == "stop":
-            actions.stop_import(actor, workspace, job_id)
+            imports.stop_import(actor, workspace, job_id)
         elif action in get_args(DateOrder):
-            actions.choose_date_order(actor, workspace, job_id, action)
+            imports.choose_date_order(actor, workspace, job_id, action)
         else:
             raise Invalid.of("action", "Choose start, stop, day-first or month-first.")
     except ImportStopped as error:
@@ -105,7 +105,7 @@ def act_on_job(request: HttpRequest, actor: Actor, workspace: Workspace, job_id:
 @require_safe
 @workspace_page(Right.READ)
 def refusals_file(request: HttpRequest, actor: Actor, workspace: Workspace, job_id: UUID) -> HttpResponse:
-    job = actions.read_import(actor, workspace, job_id)
+    job = imports.read_import(actor, workspace, job_id)
     return HttpResponse(
         (f"{refusal}\n" for refusal in job.refusals.iterator()),
         content_type="text/plain; charset=utf-8",

@@ -14,8 +14,10 @@ from django.urls import reverse
 from orgs import accounts, audit
 from orgs.access import Actor
 from orgs.errors import Conflict, Forbidden, KoriumError
+from orgs.http.refusals import refusal_page
 from orgs.models import Invitation, User
-from orgs.pages.refusals import refusal_page
+
+PASSWORD_BACKEND = "allauth.account.auth_backends.AuthenticationBackend"
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -72,4 +74,4 @@ def _account_for(sociallogin: SocialLogin) -> User:
     # An address that has passed to a new person must not bring them its last owner's account.
     if SocialAccount.objects.filter(user=user, uid__startswith=_issuer_prefix(sociallogin)).exists():
         raise Conflict(f"The account {email} already belongs to another identity at your sign-in provider.")
-    return accounts.attachable(user)
+    return accounts.require_attachable(user)

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from orgs.errors import Unavailable
-from orgs.pages.refusals import refusal_page
+from orgs.http.refusals import refusal_page
 
 logger = logging.getLogger(__name__)
 

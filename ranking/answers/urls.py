@@ -1,6 +1,5 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
-from ranking.answers.rest import AnswerView
+from ranking.answers import api
 
-pages: list[URLPattern] = []
-api = [path("answer/", AnswerView.as_view(), name="api-answer")]
+rest = [path("answer/", api.AnswerView.as_view(), name="api-answer")]

@@ -9,11 +9,11 @@ from django.db.models import QuerySet
 from django.db.models.functions import Left
 from django.utils import timezone
 
+from memories.core.trust import trust_of
 from memories.models import Memory, Turn
-from memories.trust import trust_of
 from memories.types import MemoryType, Status
 from orgs.models import Workspace
-from ranking.brief.quoting import quoted
+from ranking.brief.quoted_data import quoted
 
 STANDING_TYPES = (MemoryType.DECISION, MemoryType.PREFERENCE, MemoryType.REJECTION)
 RECENT_CORRECTIONS = 20

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from celery import shared_task
 
-from memories.recalls import Recall, record_recalls
+from memories.core.recalls import Recall, record_recalls
 
 
 @shared_task

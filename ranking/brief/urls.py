@@ -1,6 +1,5 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
-from ranking.brief.rest import BriefView
+from ranking.brief import api
 
-pages: list[URLPattern] = []
-api = [path("brief/", BriefView.as_view(), name="api-brief")]
+rest = [path("brief/", api.BriefView.as_view(), name="api-brief")]

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 
 from orgs.access import Actor, Right, require
 from orgs.errors import NotFound
+from orgs.http.paging import paginate
 from orgs.models import AuditEntry, Workspace
-from orgs.paging import paginate
-from ranking.fade.changing import CHANGED, change_setting
+from ranking.fade.changes import CHANGED, change_setting
 from ranking.fade.setting import Setting
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from memories.age import age_days
-from memories.strength import idle_days
+from memories.forgetting_curve import idle_days
 from ranking.formulas.formula import Explained, Facts, Formula
 
 WEIGHTS = {

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from memories.forgetting_curve import Curve
 from memories.index.hit import Hit
-from memories.strength import Curve
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,19 @@
 """Every ranking model, by the name that the setting stores."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from ranking.formulas import forgetting, half_life, recency, trust
 from ranking.formulas.formula import Formula, RankingModel
 
-# Each is a file in this package, whose MODEL is a Formula.
-_NAMES = ["half_life", "trust", "recency", "forgetting"]
-
-FORMULAS: dict[str, Formula] = {name: import_module(f"ranking.formulas.{name}").MODEL for name in _NAMES}
+FORMULAS: dict[str, Formula] = {
+    "half_life": half_life.MODEL,
+    "trust": trust.MODEL,
+    "recency": recency.MODEL,
+    "forgetting": forgetting.MODEL,
+}
 MODELS: dict[str, RankingModel] = {
     "fade": RankingModel(
         "Memories Fade", "Age takes at most the strength off a score, at a pace set by type. Decisions never fade."

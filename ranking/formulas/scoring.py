@@ -5,7 +5,7 @@ from datetime import date
 from uuid import UUID
 
 from memories.age import age_days
-from memories.strength import curve_of
+from memories.forgetting_curve import curve_of
 from ranking.formulas.formula import Facts, Formula, TrackRecord
 from ranking.score import Candidate, Origin, Scored, best_first, freshness
 

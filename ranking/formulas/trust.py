@@ -3,7 +3,7 @@
 from datetime import date
 
 from memories.age import age_days
-from memories.trust import trust_of
+from memories.core.trust import trust_of
 from ranking.formulas.formula import Explained, Facts, Formula
 
 

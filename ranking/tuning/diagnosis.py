@@ -14,11 +14,11 @@ from memories.index.embedding import embedder
 from memories.index.hit import Hit
 from memories.types import HALF_LIFE_DAYS, MemoryType
 from orgs.access import Actor
-from ranking.candidates import Retrieval
 from ranking.score import Origin, Scored, at_each_strength
-from ranking.tuning.asking import PAGE, ask, faded, strengths_with
+from ranking.search.candidates import Retrieval
 from ranking.tuning.questions import SavedQuestion
 from ranking.tuning.reach import Reach, reach_of
+from ranking.tuning.retrievals import PAGE, ask, faded, strengths_with
 
 SAME_SUBJECT_COSINE = 0.5
 

@@ -11,14 +11,14 @@ from pydantic import BeforeValidator, Field
 from orgs.access import Actor
 from orgs.errors import TooLarge
 from orgs.models import Workspace
-from ranking.fade.changing import FadeValues
+from ranking.fade.changes import FadeValues
 from ranking.fade.setting import Setting, stored_setting
 from ranking.formulas.registry import ModelName
-from ranking.ordering import order
 from ranking.queries import PageSize
 from ranking.score import Scored
-from ranking.tuning.asking import PAGE, ask
+from ranking.search.ordering import order
 from ranking.tuning.questions import SavedQuestion, covered_questions
+from ranking.tuning.retrievals import PAGE, ask
 
 MAX_RESULTS = 10_000
 

@@ -14,14 +14,14 @@ from orgs.access import Actor, Right, workspace_rights
 from orgs.errors import Invalid
 from orgs.inputs import Input, parse
 from orgs.models import Workspace
-from ranking.fade.losses import loss_chart
+from ranking.fade.loss_chart import loss_chart
 from ranking.fade.setting import Setting, stored_setting
-from ranking.ordering import order
 from ranking.queries import PageSize, QueryText
 from ranking.score import Scored
-from ranking.tuning.asking import PAGE, ask
+from ranking.search.ordering import order
 from ranking.tuning.preview import Comparison, Side, Trial, compare
 from ranking.tuning.questions import SavedQuestion, covered_questions, tidied
+from ranking.tuning.retrievals import PAGE, ask
 
 QUESTIONS_SHOWN = 20
 RESULTS_SHOWN = 4

@@ -6,10 +6,10 @@ from uuid import UUID
 
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup
-from ranking.candidates import Retrieval
-from ranking.fusion import Fusion
 from ranking.queries import MAX_PAGE
 from ranking.score import PAGES_KEPT
+from ranking.search.candidates import Retrieval
+from ranking.search.fusion import Fusion
 
 # As far down as the largest page looks.
 DEPTH = PAGES_KEPT * MAX_PAGE

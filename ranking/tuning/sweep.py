@@ -9,9 +9,9 @@ from enum import StrEnum
 from orgs.access import Actor
 from orgs.models import Workspace
 from ranking.score import at_each_strength
-from ranking.tuning.asking import PAGE, STRENGTHS, ask, faded, strengths_with
 from ranking.tuning.quality import Quality, reciprocal
 from ranking.tuning.questions import SavedQuestion
+from ranking.tuning.retrievals import PAGE, STRENGTHS, ask, faded, strengths_with
 
 ENOUGH_QUESTIONS = 5
 

@@ -1,10 +1,10 @@
 from django.urls import path
 
-from ranking.tuning import pages as views
-from ranking.tuning import rest
+from ranking.tuning import views
+from ranking.tuning.api import DiagnosisView, PreviewView, QuestionsView, QuestionView, SweepJobView, SweepView
 
 pages = [
-    path("tuning/", views.tuning_page, name="tuning"),
+    path("settings/model/comparison/", views.model_comparison, name="compare-models"),
     path("settings/tuning/preview/", views.preview_part, name="tuning-preview"),
     path("settings/tuning/findings/", views.findings_part, name="tuning-findings"),
     path("settings/tuning/sweep/", views.start_sweep, name="tuning-sweep"),
@@ -13,11 +13,11 @@ pages = [
     path("settings/tuning/questions/<int:question_id>/remove/", views.remove, name="remove-question"),
     path("settings/tuning/replace/<uuid:old_id>/<uuid:new_id>/", views.replace_old_one, name="replace-old-one"),
 ]
-api = [
-    path("questions/", rest.QuestionsView.as_view(), name="api-questions"),
-    path("questions/<int:question_id>/", rest.QuestionView.as_view(), name="api-question"),
-    path("questions/<int:question_id>/diagnosis/", rest.DiagnosisView.as_view(), name="api-diagnosis"),
-    path("tuning/preview/", rest.PreviewView.as_view(), name="api-preview"),
-    path("tuning/sweep/", rest.SweepView.as_view(), name="api-sweep"),
-    path("tuning/sweep/<uuid:sweep_id>/", rest.SweepJobView.as_view(), name="api-sweep-job"),
+rest = [
+    path("questions/", QuestionsView.as_view(), name="api-questions"),
+    path("questions/<int:question_id>/", QuestionView.as_view(), name="api-question"),
+    path("questions/<int:question_id>/diagnosis/", DiagnosisView.as_view(), name="api-diagnosis"),
+    path("tuning/preview/", PreviewView.as_view(), name="api-preview"),
+    path("tuning/sweep/", SweepView.as_view(), name="api-sweep"),
+    path("tuning/sweep/<uuid:sweep_id>/", SweepJobView.as_view(), name="api-sweep-job"),
 ]

@@ -10,16 +10,16 @@ from django.db import transaction
 from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 from django.db.models.functions import Greatest
 
-from memories.curation.acts import archive_memories
+from memories.core.trust import trust_of
 from memories.models import Memory, Turn
-from memories.trust import trust_of
+from memories.review.acts import archive_memories
 from memories.types import HALF_LIFE_DAYS
 from orgs import audit
 from orgs.access import OPERATOR, Actor, Right, can, readable_workspaces, require
 from orgs.models import Workspace
 from ranking.models.upkeep import UpkeepAct, UpkeepRun, UpkeepSetting
 from ranking.upkeep.progress import advancing, next_batch
-from ranking.upkeep.selecting import current, unprotected
+from ranking.upkeep.selectors import current, unprotected
 
 UNUSED_FOR = timedelta(days=180)
 STALE_FOR = timedelta(days=14)

@@ -5,21 +5,21 @@ from datetime import date
 
 from django.db.models import QuerySet
 
-from memories.curation.proposals import propose_merge
-from memories.drafts import Draft
+from memories.core.drafts import Draft
+from memories.core.recalls import usage_of
+from memories.forgetting_curve import Curve, curve_of, idle_days
 from memories.models import Memory, Usage
 from memories.models.review import Kind
-from memories.recalls import usage_of
-from memories.strength import Curve, curve_of, idle_days
+from memories.review.proposals import propose_merge
 from memories.types import DEFAULT_IMPORTANCE, MemoryType
 from orgs.access import OPERATOR
 from ranking.fade.setting import stored_setting
 from ranking.formulas.scoring import AGELESS
 from ranking.models.upkeep import UpkeepAct, UpkeepRun
-from ranking.upkeep.grouping import Grouping, apart, groups_among
+from ranking.upkeep.groups import Grouping, apart, groups_among
 from ranking.upkeep.progress import advancing
-from ranking.upkeep.proposing import SOURCE, Proposal, drafted, proposable, room_for_proposals, still_among
-from ranking.upkeep.wording import merged_text
+from ranking.upkeep.proposal_text import merged_text
+from ranking.upkeep.proposals import SOURCE, Proposal, drafted, proposable, room_for_proposals, still_among
 
 WEAK_BELOW = 0.3
 RELATED = Grouping(least_cosine=0.6, fewest=2, most=5, follows_links=True)

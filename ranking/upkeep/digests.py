@@ -6,17 +6,17 @@ from uuid import UUID
 
 from django.db.models import Count, Func, Q, QuerySet, TextField
 
-from memories.curation.proposals import propose_digest
-from memories.drafts import MAX_LINKS, Draft
+from memories.core.drafts import MAX_LINKS, Draft
 from memories.models import Memory
+from memories.review.proposals import propose_digest
 from memories.types import DEFAULT_IMPORTANCE, MemoryType
 from orgs.access import OPERATOR
 from orgs.models import Workspace
 from ranking.models.upkeep import UpkeepAct, UpkeepRun
-from ranking.upkeep.grouping import Grouping, apart, groups_among
+from ranking.upkeep.groups import Grouping, apart, groups_among
 from ranking.upkeep.progress import advancing
-from ranking.upkeep.proposing import SOURCE, Proposal, drafted, proposable, room_for_proposals, still_among
-from ranking.upkeep.wording import digest_text
+from ranking.upkeep.proposal_text import digest_text
+from ranking.upkeep.proposals import SOURCE, Proposal, drafted, proposable, room_for_proposals, still_among
 
 # At 0.7, notes that merely name the same product were grouped.
 REPETITIVE = Grouping(least_cosine=0.8, fewest=11, most=MAX_LINKS)

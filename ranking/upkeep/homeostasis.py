@@ -5,13 +5,13 @@ from datetime import date
 from django.db.models import Count, Sum
 
 from memories.age import age_days
+from memories.core.recalls import changing_usage
+from memories.forgetting_curve import curve_of
 from memories.models import Usage
-from memories.recalls import changing_usage
-from memories.strength import curve_of
 from ranking.fade.setting import stored_setting
 from ranking.models.upkeep import UpkeepRun
 from ranking.upkeep.progress import advancing, next_batch
-from ranking.upkeep.selecting import current
+from ranking.upkeep.selectors import current
 
 TARGET_MEAN = 0.5
 LEAST_SCALE = 0.85

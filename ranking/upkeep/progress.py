@@ -7,9 +7,9 @@ from uuid import UUID
 from django.db import transaction
 
 from memories.index.entries import lock_index
-from orgs.paging import paginate
+from orgs.http.paging import paginate
 from ranking.models.upkeep import UpkeepRun
-from ranking.upkeep.selecting import current
+from ranking.upkeep.selectors import current
 
 # Every save to the workspace waits for a batch.
 BATCH = 500

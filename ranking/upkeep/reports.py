@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
-from memories.curation.queue import open_items
+from korium.web.cards import as_cards
 from memories.models import Memory
 from memories.models.review import Reason
+from memories.review.queue import open_items
 from orgs.access import Actor, Right, require
 from orgs.errors import NotFound
+from orgs.http.paging import paginate
 from orgs.models import Workspace
-from orgs.paging import paginate
 from ranking.models.upkeep import UpkeepAct, UpkeepRun
-from ranking.pages.cards import as_cards
 
 ACTS_A_PAGE = 25
 PATTERNS_SHOWN = 3

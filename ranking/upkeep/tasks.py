@@ -2,7 +2,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from orgs.jobs import enqueue
-from ranking.upkeep.running import done_on, keep_up, kept_workspaces
+from ranking.upkeep.jobs import done_on, keep_up, kept_workspaces
 
 
 @shared_task

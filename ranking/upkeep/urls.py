@@ -1,6 +1,6 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
-from ranking.upkeep import pages as views
+from ranking.upkeep import views
 
 pages = [
     path("upkeep/", views.upkeep_page, name="upkeep"),
@@ -8,4 +8,3 @@ pages = [
     path("upkeep/archiving/", views.archiving_preview, name="archiving-preview"),
     path("upkeep/archiving/switch/", views.switch_archiving, name="switch-archiving"),
 ]
-api: list[URLPattern] = []

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from memories.models import Memory
 from memories.types import MemoryType
 from orgs.models import AuditEntry, User
-from orgs.organizations import create_organization
+from orgs.workspaces.organizations import create_organization
 
 
 @pytest.fixture

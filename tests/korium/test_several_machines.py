@@ -11,9 +11,9 @@ import pytest
 from django.db import connection
 
 from korium.launcher.postgres import Postgres
-from memories.drafts import Draft
-from memories.saving import save_memory
-from orgs.members import remove_member
+from memories.core.drafts import Draft
+from memories.save import save_memory
+from orgs.members.members import remove_member
 from tests.support.installations import found, save, workspace_client
 from tests.support.services import Process, wait_until
 

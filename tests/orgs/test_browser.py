@@ -2,9 +2,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from orgs import tokens
+from orgs import bearer_tokens
 from orgs.access import Right, can
-from orgs.organizations import first_admin_link
+from orgs.workspaces.organizations import first_admin_link
 from tests.support.browser import PHONE
 
 PASSWORD = "tangerine harbour lamp"
@@ -74,7 +74,7 @@ def test_person_signs_in_makes_a_token_and_revokes_it(cast, browse, assert_acces
     page.get_by_label("Reaches").select_option("acme/platform")
     page.get_by_label("Read-only").check()
     press(page, "Create token")
-    token = tokens.authenticate(page.locator("#secret").inner_text()).token
+    token = bearer_tokens.authenticate(page.locator("#secret").inner_text()).token
     assert (token.workspace, token.read_only) == (cast.inner, True)
     assert_accessible(page)
 

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.test import Client
 from django.utils import timezone
 
-from orgs import tokens
+from orgs import bearer_tokens
 from orgs.access import Actor, Right, access_path, can, is_support
 from orgs.models import Organization, User
 
@@ -30,7 +30,7 @@ def test_account_with_a_password_is_sent_to_sign_in(cast, command):
 def test_create_token_prints_the_token_and_nothing_else(cast, command):
     command("add_member", "acme/platform", "new@acme.example", "--role", "member")
     [secret] = command("create_token", "NEW@acme.example").splitlines()
-    assert can(tokens.authenticate(secret), cast.inner, Right.CURATE)
+    assert can(bearer_tokens.authenticate(secret), cast.inner, Right.CURATE)
 
 
 def test_support_is_given_and_taken_away(command):
@@ -44,10 +44,10 @@ def test_deactivation_ends_sessions_and_tokens_until_reactivated(cast, command, 
     session = site(cast.member)
     command("deactivate_account", cast.member.user.email)
     assert session.get("/account/").status_code == 302
-    with pytest.raises(tokens.BadToken):
-        tokens.authenticate(cast.secret(cast.agent))
+    with pytest.raises(bearer_tokens.BadToken):
+        bearer_tokens.authenticate(cast.secret(cast.agent))
     command("reactivate_account", cast.member.user.email)
-    assert can(tokens.authenticate(cast.secret(cast.agent)), cast.inner, Right.SAVE)
+    assert can(bearer_tokens.authenticate(cast.secret(cast.agent)), cast.inner, Right.SAVE)
 
 
 @pytest.mark.parametrize(

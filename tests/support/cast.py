@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import Group
 from rest_framework.test import APIClient
 
-from orgs import tokens
+from orgs import bearer_tokens
 from orgs.access import Actor
 from orgs.models import Organization, Role, Token, User, Workspace
 from orgs.models.users import SUPPORT_GROUP
@@ -55,7 +55,7 @@ class Cast:
         """The same person through a new token: `cast.with_token(cast.member, "agent", read_only=True)`."""
         if kind == Token.Kind.AGENT or "workspace" in limits:
             limits.setdefault("organization", self.organization)
-        issued = tokens.mint(actor.user, kind, limits.pop("name", f"Test {kind} token"), **limits)
+        issued = bearer_tokens.mint(actor.user, kind, limits.pop("name", f"Test {kind} token"), **limits)
         self._secrets[issued.token] = issued.secret
         return Actor(actor.user, issued.token, agent=kind == Token.Kind.AGENT)
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memories.drafts import Draft
-from memories.saving import save_memory
+from memories.core.drafts import Draft
+from memories.save import save_memory
 
 
 @pytest.fixture

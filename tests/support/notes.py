@@ -7,17 +7,17 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from memories.bulk import insert_memories
-from memories.drafts import Draft
+from memories.core.bulk_insert import insert_memories
+from memories.core.drafts import Draft
 from memories.index.entries import lock_index
-from memories.index.rebuilding import embed_memory
-from memories.saving import save_memory
+from memories.index.rebuild import embed_memory
+from memories.save import save_memory
 from orgs.access import Actor
 from orgs.inputs import parse
 from orgs.models import Workspace
-from ranking.fade.changing import FadeChange, change_fade
+from ranking.fade.changes import FadeChange, change_fade
 from ranking.queries import Query
-from ranking.search import search
+from ranking.search.search import search
 
 
 def days_ago(days):

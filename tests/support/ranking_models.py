@@ -1,6 +1,6 @@
 import pytest
 
-from ranking.formulas.choosing import ModelChoice, choose_model
+from ranking.formulas.model_choice import ModelChoice, choose_model
 
 
 @pytest.fixture

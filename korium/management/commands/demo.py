@@ -2,8 +2,8 @@ from typing import Any
 
 from korium.demo.organization import ORGANIZATION, PEOPLE, ensure_demo, password_of
 from orgs.commands import KoriumCommand
-from orgs.links import public_url
 from orgs.models import User
+from orgs.public_urls import public_url
 
 
 class Command(KoriumCommand):

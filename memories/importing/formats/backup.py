@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from memories.curation.tombstones import KeptTombstone
+from memories.core.backup_fields import PastFields, PastOrigin, PastReview, PastTurn, PastUsage
+from memories.core.tombstones import KeptTombstone
 from memories.exporting.backup import SAVE_FIELDS, VERSION
 from memories.importing.dates import DateReader
 from memories.importing.json_streams import Outline, numbered_items
 from memories.importing.rows import BadValue, Finding, Relation, Row, Unreadable, guarded
 from memories.importing.sources import Document
 from memories.importing.values import Record, read_status
-from memories.past import PastFields, PastOrigin, PastReview, PastTurn, PastUsage
 from orgs.inputs import parse
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from memories.drafts import MAX_TEXT_BYTES, MAX_TURNS
+from memories.core.drafts import MAX_TEXT_BYTES, MAX_TURNS
 from memories.importing.rows import BadValue, Finding, Notice, Relation, Row
 from memories.importing.sources import printable
 from memories.importing.values import Record, save_body

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memories.drafts import Draft
+from memories.core.drafts import Draft
 from memories.importing.dates import DateReader
 from memories.importing.rows import BadValue, Finding, Notice, Row
 from memories.importing.values import Record, read_number, read_status, save_body

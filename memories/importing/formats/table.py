@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from memories.exporting.spreadsheets import unguard_cell
 from memories.importing.dates import DateReader
 from memories.importing.json_streams import MAX_RECORD_SIZE, bounded_lines
 from memories.importing.rows import BadValue, Finding, Notice, Refusal, Row, Unreadable, guarded
 from memories.importing.sources import Document
 from memories.importing.values import fold, is_status, read_number, read_status, save_body
-from memories.spreadsheets import unguard_cell
 
 # Each column's names, the likeliest first.
 _COLUMNS = {

@@ -5,12 +5,12 @@ from typing import Any, get_args
 from django.core.management.base import CommandError
 from tqdm import tqdm
 
-from memories.curation.scanning import start_scan
 from memories.importing.dates import DateOrder, DateOrderNeeded
-from memories.importing.local import job_for, opened_path, run_here
-from memories.importing.reading import Survey, survey
+from memories.importing.local_files import job_for, opened_path, run_here
 from memories.importing.sources import Source
+from memories.importing.survey import Survey, survey
 from memories.models.imports import ImportJob
+from memories.review.duplicate_scan import start_scan
 from orgs.access import OPERATOR, Right, access_path
 from orgs.commands import KoriumCommand
 

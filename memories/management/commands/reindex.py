@@ -3,7 +3,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from memories.index.rebuilding import reindex
+from memories.index.rebuild import reindex
 from memories.models import Memory
 from memories.types import Status
 from orgs.access import OPERATOR, Right, access_path

@@ -4,7 +4,7 @@ from typing import Any
 from orgs import accounts
 from orgs.access import OPERATOR, Right, access_path
 from orgs.commands import KoriumCommand
-from orgs.members import add_member
+from orgs.members.members import add_member
 
 
 class Command(KoriumCommand):

@@ -3,7 +3,7 @@ from typing import Any
 
 from orgs import accounts
 from orgs.commands import KoriumCommand
-from orgs.organizations import create_organization
+from orgs.workspaces.organizations import create_organization
 
 
 class Command(KoriumCommand):

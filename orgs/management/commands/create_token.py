@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from orgs import tokens
 from orgs.commands import AccountCommand
+from orgs.tokens import tokens
 
 
 class Command(AccountCommand):

@@ -1,7 +1,7 @@
 from typing import Any
 
 from orgs.commands import KoriumCommand
-from orgs.organizations import first_admin_link
+from orgs.workspaces.organizations import first_admin_link
 
 
 class Command(KoriumCommand):

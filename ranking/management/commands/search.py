@@ -6,9 +6,9 @@ from orgs.commands import KoriumCommand
 from orgs.inputs import parse
 from ranking.formulas.registry import arithmetic
 from ranking.queries import Query
-from ranking.replies import Result
 from ranking.score import IMPORTANCE_WEIGHT
-from ranking.search import search
+from ranking.search.schemas import Result
+from ranking.search.search import search
 
 
 class Command(KoriumCommand):

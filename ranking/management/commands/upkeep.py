@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from orgs.access import OPERATOR, Right, access_path
 from orgs.commands import KoriumCommand
+from ranking.upkeep.jobs import keep_up, kept_workspaces
 from ranking.upkeep.reports import outcome, runs_of
-from ranking.upkeep.running import keep_up, kept_workspaces
 
 
 class Command(KoriumCommand):

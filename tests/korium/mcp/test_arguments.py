@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from korium.mcp.server import TOOLS
-from memories.drafts import Draft
-from memories.saving import save_memory
+from memories.core.drafts import Draft
+from memories.save import save_memory
 from orgs.errors import KoriumError
 
 AWKWARD = ["", " ", "\x00", "[", "[1]", '["\\ud800"]', '{"\\ud800": NaN}', '[{"\\ud800": 1}]', "[" * 2000, "9" * 5000]

@@ -8,8 +8,8 @@ from mcp import MCPError
 
 from korium.mcp.server import TOOLS
 from memories.models import Link, Memory
-from orgs import tokens
 from orgs.models import AuditEntry
+from orgs.tokens import tokens
 from tests.support.services import wait_until
 
 READING = {"agent_search", "korium_browse", "korium_trace", "korium_reconstruct", "korium_brief"}

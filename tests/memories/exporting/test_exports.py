@@ -16,16 +16,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from memories.drafts import Draft
+from memories.core.drafts import Draft
 from memories.exporting.exports import export_workspace
+from memories.exporting.spreadsheets import guard_cell, unguard_cell
 from memories.exporting.zip_stream import ZipMember, stream_zip
-from memories.index.rebuilding import reindex
+from memories.index.rebuild import reindex
 from memories.models import Link, Memory, Turn, Usage
 from memories.models.review import Origin, ReviewItem
-from memories.saving import save_memory
-from memories.spreadsheets import guard_cell, unguard_cell
+from memories.save import save_memory
 from orgs.errors import NotFound
-from ranking.search import Query, search
+from ranking.search.search import Query, search
 from tests.support.services import wait_until
 
 THEN = datetime(2023, 5, 6, 7, 8, 9, 123456, tzinfo=UTC)

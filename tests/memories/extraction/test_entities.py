@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from memories.curation.forgetting import forget_memory
 from memories.extraction import entities, mentions
 from memories.extraction.entities import Merging, Renaming
 from memories.extraction.names import names_of
 from memories.extraction.tasks import find_entities
+from memories.forget.forget import forget_memory
 from memories.models.extraction import Entity
 from orgs.errors import Conflict, Forbidden, NotFound
 from tests.support.notes import Notes, turns

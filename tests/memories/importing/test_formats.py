@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from memories.importing.dates import DateOrderNeeded
-from memories.importing.local import opened_path
-from memories.importing.reading import Checked, Reader, survey
+from memories.importing.local_files import opened_path
 from memories.importing.rows import Refusal, Unreadable
+from memories.importing.survey import Checked, Reader, survey
 from orgs.inputs import storable
 
 FORMATS = {

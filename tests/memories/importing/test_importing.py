@@ -8,22 +8,22 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from memories.curation.tasks import scan_for_duplicates
-from memories.curation.tombstones import FORGOTTEN
-from memories.curation.undo import Work, undo
-from memories.drafts import Draft
-from memories.importing import running
+from memories.core.drafts import Draft
+from memories.core.tombstones import FORGOTTEN
+from memories.importing import pipeline
 from memories.importing.jobs import sole_runner
-from memories.importing.local import job_for, opened_path, run_here
-from memories.importing.reading import survey
+from memories.importing.local_files import job_for, opened_path, run_here
+from memories.importing.survey import survey
 from memories.index.embedding import Embedder
 from memories.models import IndexState, Link, Memory
 from memories.models.imports import ImportJob, ImportKey, ImportRelation
 from memories.models.review import ReviewItem
-from memories.saving import save_memory
+from memories.review.tasks import scan_for_duplicates
+from memories.save import save_memory
+from memories.undo.undo import Work, undo
 from orgs.access import OPERATOR
 from orgs.models import AuditEntry
-from ranking.search import Query, search
+from ranking.search.search import Query, search
 
 
 @pytest.fixture
@@ -185,7 +185,7 @@ def test_an_interrupted_import_resumes_as_one_session_without_embedding_again(ca
     def interrupt(job):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(running, "BATCH_ITEMS", 4)
+    monkeypatch.setattr(pipeline, "BATCH_ITEMS", 4)
     path = lines({"text": ""}, *({"text": f"Note {number}"} for number in range(10)))
     with opened_path(path) as source, pytest.raises(KeyboardInterrupt):
         run_here(job_for(OPERATOR, cast.inner, path.name, source, survey(source)), source, interrupt)

@@ -5,7 +5,7 @@ import json
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from memories.importing.running import BATCH_ITEMS
+from memories.importing.pipeline import BATCH_ITEMS
 from memories.importing.tasks import resume_imports
 from memories.models import Entry, Memory
 from memories.models.imports import ImportJob, UploadChunk

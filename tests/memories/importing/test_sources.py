@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from memories.importing.local import opened_path
-from memories.importing.reading import survey
+from memories.importing.local_files import opened_path
 from memories.importing.rows import Unreadable
+from memories.importing.survey import survey
 from orgs.errors import TooLarge
 
 

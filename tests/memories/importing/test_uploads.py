@@ -9,16 +9,16 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
-from memories.curation.forgetting import forget_memory
-from memories.drafts import Draft
-from memories.importing import actions, running, tasks
+from memories.core.drafts import Draft
+from memories.forget.forget import forget_memory
+from memories.importing import imports, pipeline, tasks
 from memories.importing.jobs import ImportStopped
 from memories.importing.searchable import count_unsearchable, make_searchable
 from memories.importing.uploads import opened_upload
 from memories.index.tasks import finish_indexing
 from memories.models import Entry, Memory
 from memories.models.imports import ImportJob
-from memories.saving import save_memory
+from memories.save import save_memory
 from orgs.errors import Conflict, Forbidden, NotFound, TooLarge
 from orgs.models import Role
 from orgs.roles import store_role
@@ -33,12 +33,12 @@ def work(job):
 
 
 def checked(actor, workspace, content=NOTES):
-    return work(actions.upload_file(actor, workspace, SimpleUploadedFile("notes.csv", content)))
+    return work(imports.upload_file(actor, workspace, SimpleUploadedFile("notes.csv", content)))
 
 
 def imported(actor, workspace, content=NOTES):
     job = checked(actor, workspace, content)
-    actions.start_import(actor, workspace, job.pk)
+    imports.start_import(actor, workspace, job.pk)
     return work(job)
 
 
@@ -50,7 +50,7 @@ def holds_no_text(job):
 def test_an_upload_is_previewed_then_imported_then_deleted(cast):
     job = checked(cast.member, cast.inner)
     assert (job.state, job.survey["samples"][0]["text"], Memory.objects.count()) == ("ready", "First", 0)
-    actions.start_import(cast.member, cast.inner, job.pk)
+    imports.start_import(cast.member, cast.inner, job.pk)
     assert (work(job).state, job.added) == ("done", 3)
     assert {memory.author for memory in Memory.objects.all()} == {cast.member.user}
     assert holds_no_text(job)
@@ -58,7 +58,7 @@ def test_an_upload_is_previewed_then_imported_then_deleted(cast):
 
 def test_an_upload_of_several_chunks_comes_back_whole(cast):
     content = os.urandom(2_500_000)
-    job = actions.upload_file(cast.member, cast.inner, SimpleUploadedFile("noise", b"--" + content))
+    job = imports.upload_file(cast.member, cast.inner, SimpleUploadedFile("noise", b"--" + content))
     with opened_upload(job) as source, next(source.documents()).binary() as stream:
         assert stream.read() == b"--" + content
 
@@ -76,7 +76,7 @@ def test_an_upload_past_the_limit_is_not_kept(cast, settings):
 
 
 def test_one_person_cannot_pile_up_uploads(cast):
-    for _ in range(actions.MAX_UNFINISHED_UPLOADS):
+    for _ in range(imports.MAX_UNFINISHED_UPLOADS):
         checked(cast.member, cast.inner)
     with pytest.raises(Conflict, match="unfinished"):
         checked(cast.member, cast.top)
@@ -90,26 +90,26 @@ def test_a_viewer_imports_only_into_their_personal_workspace(cast):
 
 def test_nobody_else_sees_or_starts_an_upload(cast):
     job = checked(cast.member, cast.inner)
-    for act in (actions.read_import, actions.start_import, actions.stop_import):
+    for act in (imports.read_import, imports.start_import, imports.stop_import):
         with pytest.raises(NotFound):
             act(cast.admin, cast.inner, job.pk)
 
 
 def test_an_import_stops_when_its_owner_loses_the_right_to_save(cast):
     job = checked(cast.member, cast.inner)
-    actions.start_import(cast.member, cast.inner, job.pk)
+    imports.start_import(cast.member, cast.inner, job.pk)
     store_role(cast.member.user, cast.inner, Role.VIEWER)
     assert work(job).state == "failed" and "member role" in job.message
     assert not Memory.objects.exists() and holds_no_text(job)
 
 
 def test_stopping_a_running_import_keeps_whole_batches_and_adds_no_more(cast, monkeypatch):
-    monkeypatch.setattr(running, "BATCH_ITEMS", 1)
+    monkeypatch.setattr(pipeline, "BATCH_ITEMS", 1)
     job = checked(cast.member, cast.inner)
-    actions.start_import(cast.member, cast.inner, job.pk)
+    imports.start_import(cast.member, cast.inner, job.pk)
     job.refresh_from_db()
     with opened_upload(job) as source, pytest.raises(ImportStopped):
-        running.run_import(job, source, lambda _: actions.stop_import(cast.member, cast.inner, job.pk))
+        pipeline.run_import(job, source, lambda _: imports.stop_import(cast.member, cast.inner, job.pk))
     assert holds_no_text(job) and (job.state, job.added, Memory.objects.count()) == ("stopped", 1, 1)
 
 
@@ -118,7 +118,7 @@ def test_a_file_on_which_workers_keep_failing_is_given_up(cast, monkeypatch):
         raise MemoryError
 
     monkeypatch.setattr(tasks, "survey", crash)
-    job = actions.upload_file(cast.member, cast.inner, SimpleUploadedFile("notes.csv", NOTES))
+    job = imports.upload_file(cast.member, cast.inner, SimpleUploadedFile("notes.csv", NOTES))
     for _ in range(tasks.MAX_ATTEMPTS):
         with pytest.raises(MemoryError):
             work(job)

@@ -6,13 +6,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from memories.drafts import Draft
+from memories.core.drafts import Draft
+from memories.core.schemas import MemoryReply
+from memories.core.selectors import get_memory
 from memories.models import Memory, Usage
-from memories.reading import get_memory
-from memories.replies import MemoryReply
-from memories.saving import save_memory
+from memories.save import save_memory
 from ranking.brief import entries
-from ranking.brief.writing import BriefRequest, write_brief
+from ranking.brief.brief import BriefRequest, write_brief
 from tests.support.services import wait_until
 
 URL = "/api/v1/orgs/acme/workspaces/platform/brief/"

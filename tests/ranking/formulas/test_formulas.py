@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from memories.forgetting_curve import Curve
 from memories.index.hit import Hit
-from memories.strength import Curve
 from memories.types import MemoryType
 from ranking.formulas.formula import TrackRecord
 from ranking.formulas.registry import FORMULAS, arithmetic

@@ -1,6 +1,6 @@
 import pytest
 
-from ranking.fade.changing import FadeChange, change_fade
+from ranking.fade.changes import FadeChange, change_fade
 from ranking.tuning.questions import NewQuestion, save_question
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from orgs.models import AuditEntry
-from ranking.fade.changing import change_setting
+from ranking.fade.changes import change_setting
 from ranking.models import FadeSetting, SearchRecord
 
 TOP = "/api/v1/orgs/acme/workspaces/acme"

@@ -2,9 +2,9 @@ import uuid
 
 import pytest
 
-from memories.curation.acts import archive_memory, restore_memory
-from memories.drafts import Draft
-from memories.saving import save_memory
+from memories.core.drafts import Draft
+from memories.review.acts import archive_memory, restore_memory
+from memories.save import save_memory
 from orgs.models import AuditEntry
 from ranking.models.tuning import Question
 from ranking.tuning import questions

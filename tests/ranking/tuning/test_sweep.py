@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orgs.access import OPERATOR, Right, access_path
-from orgs.members import remove_member
+from orgs.members.members import remove_member
 from ranking.fade.setting import stored_setting
 from ranking.models.tuning import Sweep
 from ranking.score import Origin, at_each_strength
-from ranking.tuning import sweeping, tasks
-from ranking.tuning.asking import PAGE, STRENGTHS, ask, faded
+from ranking.tuning import jobs, tasks
+from ranking.tuning.retrievals import PAGE, STRENGTHS, ask, faded
 from ranking.tuning.sweep import Findings, Outcome
 from tests.ranking.test_score import candidate, scores
 from tests.support.services import wait_until
@@ -63,7 +63,7 @@ def test_reordering_gives_the_order_that_scoring_anew_would(found, scored_at):
 def test_demo_has_a_peak_and_each_swept_rank_is_that_of_the_real_score(db, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     call_command("demo", stdout=StringIO())
-    findings = sweeping.sweep(OPERATOR, access_path(OPERATOR, "demo/demo", Right.READ))
+    findings = jobs.sweep(OPERATOR, access_path(OPERATOR, "demo/demo", Right.READ))
     peak = findings.curve[findings.recommended].mrr
     assert findings.diagnosis == "too_low"
     assert peak > max(findings.curve[0].mrr, findings.curve[1].mrr) + 0.1
@@ -114,11 +114,11 @@ def interrupted(cast, outdated, expect_first, monkeypatch):
     _, old, new = outdated()
     expect_first("log retention", old)
     expect_first("security review", new)
-    whole = sweeping.sweep(cast.member, cast.top)
-    monkeypatch.setattr(sweeping, "MOST_AT_ONCE", 2)
+    whole = jobs.sweep(cast.member, cast.top)
+    monkeypatch.setattr(jobs, "MOST_AT_ONCE", 2)
     monkeypatch.setattr(tasks, "QUESTIONS_A_STEP", 1)
     monkeypatch.setattr(tasks, "enqueue", lambda task, sweep_id: task(sweep_id))
-    job = sweeping.sweep(cast.member, cast.top)
+    job = jobs.sweep(cast.member, cast.top)
     tasks._step(Sweep.objects.get())
     Sweep.objects.update(advanced_at=timezone.now() - timedelta(minutes=1))
     return job, whole
@@ -128,9 +128,9 @@ def test_interrupted_job_shows_progress_and_is_resumed_to_the_same_findings(clie
     job, whole = interrupted
     client.force_login(cast.member.user)
     assert "1 of 3 questions asked" in client.get("/w/acme/acme/settings/").text
-    assert sweeping.sweep(cast.member, cast.top).id == job.id
+    assert jobs.sweep(cast.member, cast.top).id == job.id
     tasks.resume_sweeps()
-    assert sweeping.get_job(cast.member, cast.top, job.id).findings.curve == whole.curve
+    assert jobs.get_job(cast.member, cast.top, job.id).findings.curve == whole.curve
     assert "Sweep again" in client.get("/w/acme/acme/settings/").text
 
 

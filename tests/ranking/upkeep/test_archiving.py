@@ -4,10 +4,10 @@ import time_machine
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from memories.curation.undo import Work, undo
 from memories.models import Memory, Turn, Usage
+from memories.undo.undo import Work, undo
 from ranking.upkeep.archiving import archiving_is_on, preview_archiving
-from ranking.upkeep.running import keep_up
+from ranking.upkeep.jobs import keep_up
 from tests.support.browser import PHONE
 from tests.support.notes import Notes, days_ago, turns
 

@@ -3,7 +3,7 @@ from pytest import approx
 
 from memories.models import Usage
 from ranking.upkeep.homeostasis import scale_for
-from ranking.upkeep.running import keep_up
+from ranking.upkeep.jobs import keep_up
 from tests.support.notes import days_ago
 
 

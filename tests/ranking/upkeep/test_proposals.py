@@ -7,13 +7,13 @@ import time_machine
 from django.utils import timezone
 from pytest import approx
 
-from memories.curation.queue import open_items
-from memories.curation.verdicts import Verdict, settle_item
+from memories.forgetting_curve import Curve
 from memories.models import Memory, Usage
-from memories.strength import Curve
-from ranking.upkeep import grouping, proposing
+from memories.review.queue import open_items
+from memories.review.verdicts import Verdict, settle_item
+from ranking.upkeep import groups
 from ranking.upkeep.consolidation import merged_curve
-from ranking.upkeep.running import keep_up
+from ranking.upkeep.jobs import keep_up
 
 WEAK = ["Retry failed uploads three times.", "Failed uploads are retried, with a pause between the tries."]
 
@@ -77,8 +77,8 @@ def test_waiting_or_rejected_digest_is_not_proposed_again(notes, repeat):
 
 
 def test_group_is_found_whole_from_a_sample_of_seeds_and_across_batches(notes, repeat, monkeypatch):
-    monkeypatch.setattr(grouping, "SEEDS", 11)
-    monkeypatch.setattr(grouping, "READ_AT_ONCE", 4)
+    monkeypatch.setattr(groups, "SEEDS", 11)
+    monkeypatch.setattr(groups, "READ_AT_ONCE", 4)
     saved = repeat(notes, 14)
     keep_up(notes.workspace)
     assert list(map(members, proposals(notes))) == [set(saved)]
@@ -124,7 +124,7 @@ def test_age_weakens_nothing_under_another_model_or_with_the_switch_off(notes, s
 
 
 def test_proposals_are_few_and_stop_while_many_wait(notes, set_model, monkeypatch):
-    monkeypatch.setattr(proposing, "MOST_WAITING", 4)
+    monkeypatch.setattr("ranking.upkeep.proposals.MOST_WAITING", 4)
     set_model("forgetting")
     for subject in ("invoices", "tomatoes", "Kubernetes pods", "violins", "passports"):
         first = notes.save(subject, 300, type="drift")

@@ -1,0 +1,39 @@
+"""A memory as the tools show it: what an agent needs to judge it, in few characters."""
+
+from django.utils import timezone
+
+from korium.mcp.reply_size import TEXT_WIDTHS, Reply
+from memories.core.trust import trust_of
+from memories.models import Memory
+
+OPENING_TURNS = 10
+
+
+def facts_of(memory: Memory) -> Reply:
+    trust = trust_of(memory, timezone.now().date())
+    facts = {
+        "memory_id": str(memory.id),
+        "type": memory.type,
+        "status": memory.status,
+        "author": memory.author.email if memory.author else None,
+        "saved_at": memory.saved_at.isoformat(timespec="seconds"),
+        "importance": memory.importance,
+        "tags": memory.tags,
+        "trust": round(trust.value, 2),
+        "stale": trust.stale,
+        "pinned": memory.pinned,
+    }
+    if trust.stale:
+        facts["trust_explanation"] = trust.explanation
+    if memory.replaced_by_id:
+        facts["replaced_by"] = str(memory.replaced_by_id)
+    if memory.turn_count:
+        facts["turn_count"] = memory.turn_count
+    return facts
+
+
+def preview_of(memory: Memory) -> Reply:
+    """A transcript shows its opening turns."""
+    text = memory.text or "\n".join(f"{turn.speaker}: {turn.text}" for turn in memory.turns.all()[:OPENING_TURNS])
+    truncated = len(text) > TEXT_WIDTHS[0] or memory.turn_count > OPENING_TURNS
+    return facts_of(memory) | {"text": text[: TEXT_WIDTHS[0]], "truncated": truncated}

@@ -1,0 +1,48 @@
+"""Curation's parts of other pages: {% load curation %}."""
+
+from typing import Any
+
+from django import template
+from django.template import Context
+from django.urls import reverse
+
+from korium.web.settings import views
+from memories.models import Memory
+from memories.review import queue
+from memories.review.proposals import origins_with_words
+from memories.review.relations import conflicts_of
+from memories.types import MemoryType
+from orgs.models import Workspace
+
+register = template.Library()
+register.inclusion_tag("korium/web/settings/_reconcile_card.html")(views.reconcile_card)
+
+RELATED_SHOWN = 50
+
+
+@register.simple_tag
+def review_count(workspace: Workspace) -> str:
+    count = queue.open_count(workspace)
+    return f"{count - 1}+" if count == queue.MOST_COUNTED else str(count or "")
+
+
+@register.simple_tag(takes_context=True)
+def workspace_url(context: Context, name: str, **kwargs: Any) -> str:
+    return reverse(name, kwargs=context["workspace"].url_kwargs | kwargs)
+
+
+@register.inclusion_tag("korium/web/memory/_actions.html", takes_context=True)
+def memory_actions(context: Context, memory: Memory) -> dict[str, Any]:
+    can, user = context["nav"].can, context["user"]
+    conflicts = conflicts_of(memory).select_related("memory", "other")[:RELATED_SHOWN]
+    return {
+        "memory": memory,
+        "workspace": context["nav"].workspace,
+        "can": can,
+        "can_forget": can["manage"] or (can["curate"] and memory.author_id == user.id),
+        "types": list(MemoryType),
+        "waiting": queue.open_items(memory.workspace_id).filter(queue.about(memory)).first(),
+        "conflicts": [item.other if item.memory == memory else item.memory for item in conflicts],
+        "origins": origins_with_words().filter(memory=memory)[:RELATED_SHOWN],
+        "linked": [link.target for link in memory.links.select_related("target").order_by("-id")[:RELATED_SHOWN]],
+    }

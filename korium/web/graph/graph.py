@@ -1,0 +1,151 @@
+"""The graph of a run of memories: their subjects, their links, and what they mention."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+import numpy as np
+from django.db.models import BinaryField, Func, QuerySet
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from korium.web.cards import as_cards
+from korium.web.graph.subjects import group_by_subject, name_subjects
+from memories.core.selectors import NEWEST_FIRST
+from memories.extraction.entities import most_mentioned
+from memories.index.connection import HalfVector
+from memories.models import Entry, Link, Memory
+from orgs.http.paging import paginate
+from orgs.models import Workspace
+
+# Older memories are a page away, so that the work does not grow with the workspace.
+GRAPH_SIZE = 300
+MOST_LINKS = 1000
+MOST_LINKED_IN = 50
+MOST_TAGS = 8
+MOST_ENTITIES = 8
+OPEN_UP_TO = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: str
+    label: str
+    url: str
+    card_url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    id: str
+    name: str
+    memories: list[Node]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A tag or an entity."""
+
+    id: str
+    kind: str
+    label: str
+    url: str
+    memory_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    subjects: list[Subject]
+    links: list[tuple[str, str]]
+    mentions: list[Mention]
+    size: int
+    starts_open: bool
+    next_cursor: str | None
+
+
+def graph_of(workspace: Workspace, memories: QuerySet[Memory], cursor: str | None) -> Graph:
+    """`memories` are ones that the reader may see."""
+    page = paginate(as_cards(memories), NEWEST_FIRST, cursor, GRAPH_SIZE)
+    ids = {memory.id for memory in page.results}
+    links = list(Link.objects.filter(source__in=ids).values_list("source", "target")[:MOST_LINKS])
+    linked_in = as_cards(memories).filter(id__in={target for _, target in links} - ids).order_by("id")
+    shown = [*page.results, *linked_in[:MOST_LINKED_IN]]
+    ids = {memory.id for memory in shown}
+    return Graph(
+        subjects=_subjects(workspace, shown),
+        links=sorted({(str(min(pair)), str(max(pair))) for pair in links if pair[1] in ids}),
+        mentions=_tags(workspace, shown) + _entities(workspace, shown),
+        size=len(shown),
+        starts_open=len(shown) <= OPEN_UP_TO,
+        next_cursor=page.next_cursor,
+    )
+
+
+def _subjects(workspace: Workspace, memories: Sequence[Memory]) -> list[Subject]:
+    vectors = _vectors([memory.id for memory in memories])
+    placed = [memory for memory in memories if memory.id in vectors]
+    rows = group_by_subject(np.array([vectors[memory.id] for memory in placed])) if placed else []
+    groups = [[placed[row] for row in group] for group in rows]
+    # Only a current memory has vectors, and a long one waits for them.
+    if unplaced := [memory for memory in memories if memory.id not in vectors]:
+        groups.append(unplaced)
+    names = name_subjects([[" ".join([*each.tags, _opening(each)]) for each in group] for group in groups])
+    return [
+        Subject(f"subject-{number}", name, [_node(workspace, memory) for memory in group])
+        for number, (name, group) in enumerate(zip(names, groups, strict=True))
+    ]
+
+
+def _vectors(memory_ids: list[UUID]) -> dict[UUID, np.ndarray]:
+    """Each memory's opening passage stands for it."""
+    packed = Func("embedding", function="halfvec_send", output_field=BinaryField())
+    openings = Entry.objects.filter(memory__in=memory_ids, start=0, embedding__isnull=False).exclude(turn__gt=1)
+    vectors = {key: HalfVector(bytes(binary)).to_numpy() for key, binary in openings.values_list("memory", packed)}
+    # Between a change of model and a reindex, vectors differ in length.
+    length = max(map(len, vectors.values()), default=0)
+    return {key: vector for key, vector in vectors.items() if len(vector) == length}
+
+
+def _opening(memory: Memory) -> str:
+    return memory.preview[:200]  # type: ignore[attr-defined]  # Annotated by as_cards.
+
+
+def _node(workspace: Workspace, memory: Memory) -> Node:
+    address = {**workspace.url_kwargs, "memory_id": memory.id}
+    label = Truncator(" ".join(_opening(memory).split())).chars(40)
+    return Node(str(memory.id), label, reverse("memory", kwargs=address), reverse("memory-card", kwargs=address))
+
+
+def _tags(workspace: Workspace, memories: Sequence[Memory]) -> list[Mention]:
+    holders = defaultdict(list)
+    for memory in memories:
+        for tag in memory.tags:
+            holders[tag].append(str(memory.id))
+    most_used = sorted(holders, key=lambda tag: -len(holders[tag]))[:MOST_TAGS]
+    return [
+        Mention(
+            id=f"tag-{number}",
+            kind="tag",
+            label=f"#{tag}",
+            url=reverse("memories", kwargs=workspace.url_kwargs, query={"tag": tag}),
+            memory_ids=holders[tag],
+        )
+        for number, tag in enumerate(most_used)
+    ]
+
+
+def _entities(workspace: Workspace, memories: Sequence[Memory]) -> list[Mention]:
+    """Every tag is an entity too. Those are left out, or they would crowd out the rest."""
+    tags = {tag.casefold() for memory in memories for tag in memory.tags}
+    return [
+        Mention(
+            id=f"entity-{each.entity.id}",
+            kind="entity",
+            label=each.entity.name,
+            url=reverse("entity", kwargs={**workspace.url_kwargs, "entity_id": each.entity.id}),
+            memory_ids=list(map(str, each.memory_ids)),
+        )
+        for each in most_mentioned([memory.id for memory in memories], len(tags) + MOST_ENTITIES)
+        if each.entity.name.casefold() not in tags
+    ][:MOST_ENTITIES]

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from korium.web.graph import views
+
+pages = [path("memories/graph/", views.graph_page, name="graph")]

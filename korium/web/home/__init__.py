@@ -1,0 +1,1 @@
+"""A workspace's Home page, with its composer."""

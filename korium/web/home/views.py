@@ -1,0 +1,74 @@
+"""A workspace's Home page, with its composer."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods
+
+from korium.web.cards import as_cards
+from korium.web.hashtags import split_tags
+from korium.web.home.overview import overview_of
+from memories.core.drafts import Draft
+from memories.core.selectors import NEWEST_FIRST, Browse, matching_memories
+from memories.save import save_memory
+from orgs.access import Actor, Right, is_support, readable_workspaces
+from orgs.errors import Invalid, KoriumError
+from orgs.http.forms import filled_in, typed_text
+from orgs.http.page_views import workspace_page
+from orgs.inputs import parse
+from orgs.models import Organization, User, Workspace
+
+LATEST_SHOWN = 5
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@workspace_page(Right.READ)
+def home_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+    if request.method != "POST":
+        return _home(request, actor, workspace)
+    try:
+        saved = save_memory(actor, workspace, _composed(request.POST))
+    except KoriumError as refusal:
+        return _home(request, actor, workspace, refusal)
+    if saved.notice:
+        messages.info(request, saved.notice)
+        return redirect("memory", memory_id=saved.memory.id, **workspace.url_kwargs)
+    messages.success(request, "Saved.")
+    return redirect("home", **workspace.url_kwargs)
+
+
+def _composed(form: QueryDict) -> Draft:
+    text, tags = split_tags(typed_text(form))
+    if tags and not text:
+        raise Invalid.of("text", "Write something besides the tags.")
+    fields = filled_in(form, "type", "source", "saved_at")
+    if importance := form.get("importance", "").strip():
+        fields["importance"] = importance.replace(",", ".")
+    return parse(Draft, {"text": text, "tags": tags, **fields})
+
+
+def _home(request: HttpRequest, actor: Actor, workspace: Workspace, refusal: KoriumError | None = None) -> HttpResponse:
+    overview = overview_of(actor, workspace, timezone.now().date())
+    cards = as_cards(matching_memories(actor, workspace, parse(Browse, {})))
+    context = {
+        "workspace": workspace,
+        "overview": overview,
+        "latest": cards.order_by(*NEWEST_FIRST)[:LATEST_SHOWN],
+        "older": cards.filter(id=overview.older_id).first() if overview.older_id else None,
+        "refusal": refusal,
+    }
+    return render(request, "korium/web/home/home.html", context, status=refusal.status if refusal else 200)
+
+
+def start(request: HttpRequest) -> HttpResponse:
+    if not isinstance(request.user, User):
+        return (
+            redirect("account_login")
+            if Organization.objects.exists()
+            else render(request, "korium/web/home/not_set_up.html")
+        )
+    if readable := readable_workspaces(Actor(request.user)):
+        first = min(readable, key=lambda workspace: (workspace.is_archived, workspace.is_personal))
+        return redirect("home", **first.url_kwargs)
+    return redirect("admin:index") if is_support(request.user) else render(request, "korium/web/home/no_workspace.html")

@@ -1,0 +1,1 @@
+"""One memory's page, with the forms that act on it."""

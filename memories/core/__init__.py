@@ -1,0 +1,1 @@
+"""What every feature that reads or writes memories is built on."""

@@ -1,0 +1,161 @@
+"""The one way to write memories: under the workspace's lock, with the indexes and the audit log in the transaction."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from memories.core.unsaved import Unsaved
+from memories.index.entries import Vectors, lock_index, remove_entries, sync_entries
+from memories.index.tasks import embed_memory
+from memories.models import Entry, IndexState, Link, Memory, Turn
+from memories.models.review import Kind, Origin, Outcome, ReviewItem
+from memories.types import Status
+from orgs import audit
+from orgs.access import Actor
+from orgs.errors import NotFound
+from orgs.jobs import enqueue
+from orgs.models import Workspace
+
+_INDEXED_FIELDS = {"status", "type", "tags", "turn_count"}
+
+
+class Change:
+    """A write in progress. Each step notes what it replaced, so that it can be undone, and never a memory's text."""
+
+    def __init__(self, actor: Actor, workspace: Workspace, action: str, index: IndexState) -> None:
+        self.actor = actor
+        self.workspace = workspace
+        self.action = action
+        self.details: dict[str, Any] = {}
+        self.steps: list[dict[str, Any]] = []
+        self.to_index: dict[UUID, Memory] = {}
+        self._index = index
+        self._rows: dict[UUID, Memory] = {}
+
+    def get(self, memory_id: UUID | str) -> Memory:
+        """The row as it stands under the lock, and the same object each time."""
+        memory_id = UUID(str(memory_id))
+        if memory_id not in self._rows:
+            memory = Memory.objects.filter(workspace=self.workspace, id=memory_id).first()
+            if memory is None:
+                raise NotFound(f"There is no memory {memory_id} in this workspace.")
+            self._rows[memory_id] = memory
+        return self._rows[memory_id]
+
+    def create(self, unsaved: Unsaved) -> Memory:
+        memory = unsaved.memory
+        memory.save(force_insert=True)
+        Turn.objects.bulk_create(unsaved.turns)
+        self._rows[memory.id] = self.to_index[memory.id] = memory
+        self.steps.append({"step": "create", "memories": [str(memory.id)]})
+        return memory
+
+    def update(self, memory: Memory, **fields: Any) -> None:
+        after = {name: value for name, value in fields.items() if getattr(memory, name) != value}
+        if not after:
+            return
+        before = {name: getattr(memory, name) for name in after}
+        for name, value in after.items():
+            setattr(memory, name, value)
+        memory.save(update_fields=list(after))
+        if _INDEXED_FIELDS & after.keys():
+            self.to_index[memory.id] = memory
+        self.steps.append({"step": "update", "memory": str(memory.id), "before": _json(before), "after": _json(after)})
+
+    def grow(self, transcript: Memory, turns: Sequence[Turn]) -> None:
+        for turn in turns:
+            turn.memory = transcript
+        Turn.objects.bulk_create(turns)
+        self.steps.append({"step": "grow", "memory": str(transcript.id), "from": turns[0].number})
+        self.update(transcript, turn_count=turns[-1].number, digest=turns[-1].opening_digest)
+
+    def freshen_turns(self, transcript: Memory, count: int, moment: datetime) -> None:
+        """Mark the opening turns as saved again. `before` holds runs of [first turn, last turn, date]."""
+        older = Turn.objects.filter(memory=transcript, number__lte=count, saved_again_at__lt=moment)
+        before = []
+        for date, run in groupby(older.values_list("number", "saved_again_at"), key=lambda row: row[1]):
+            numbers = [number for number, _ in run]
+            before.append([numbers[0], numbers[-1], date.isoformat()])
+        if older.update(saved_again_at=moment):
+            step = {"step": "freshen", "memory": str(transcript.id), "before": before, "after": moment.isoformat()}
+            self.steps.append(step)
+
+    def link(self, memory: Memory, other: Memory) -> None:
+        if memory != other and not Link.objects.filter(source=memory, target=other).exists():
+            Link.objects.bulk_create([Link(source=memory, target=other), Link(source=other, target=memory)])
+            self.steps.append({"step": "link", "memories": [str(memory.id), str(other.id)]})
+
+    def unlink(self, memory: Memory, other: Memory) -> None:
+        if Link.objects.filter(source__in=[memory, other], target__in=[memory, other]).delete()[0]:
+            self.steps.append({"step": "unlink", "memories": [str(memory.id), str(other.id)]})
+
+    def derive(self, memory: Memory, source: Memory, relation: str, turn: int | None = None) -> None:
+        """For a memory created by this change: undoing that takes its origins with it."""
+        Origin.objects.create(memory=memory, source=source, relation=relation, turn=turn)
+        if memory.status == Status.CURRENT:
+            self.build_on(memory, source.id)
+
+    def build_on(self, memory: Memory, source_id: UUID) -> None:
+        """Keeps an undo from deleting the source. A proposal that nobody has confirmed does not."""
+        self.steps.append({"step": "derive", "memories": [str(memory.id), str(source_id)]})
+
+    def raise_item(self, item: ReviewItem) -> None:
+        item.save(force_insert=True)
+        self.steps.append({"step": "raise", "item": str(item.id), "memories": _pair(item)})
+
+    def settle(self, item: ReviewItem, outcome: Outcome) -> None:
+        step = {"step": "settle", "item": str(item.id), "memories": _pair(item)}
+        self.steps.append({**step, "before": str(item.outcome), "after": outcome.value})
+        item.outcome = outcome
+        item.save(update_fields=["outcome"])
+
+    def remove(self, memory_ids: Sequence[UUID]) -> None:
+        """Delete memories, with their index entries and all that points at them. It is no step: nothing undoes it."""
+        entries = Entry.objects.filter(memory__in=memory_ids)
+        remove_entries(self._index, list(entries.values_list("number", flat=True)))
+        Memory.objects.filter(replaced_by__in=memory_ids).update(replaced_by=None)
+        # A pending newcomer would otherwise lose its item along with the memory that it was to replace.
+        waiting = ReviewItem.objects.filter(other__in=memory_ids, outcome=Outcome.OPEN, memory__status=Status.PENDING)
+        waiting.update(other=None, kind=Kind.PENDING)
+        # Locked in the order that the recall counter takes them.
+        list(Memory.objects.filter(id__in=memory_ids).order_by("id").select_for_update().values_list("id"))
+        Memory.objects.filter(id__in=memory_ids).only("id").delete()
+        for memory_id in memory_ids:
+            self.to_index.pop(memory_id, None)
+            self._rows.pop(memory_id, None)
+
+
+@contextmanager
+def changing(actor: Actor, workspace: Workspace, action: str, vectors: Vectors | None = None) -> Iterator[Change]:
+    """The caller has checked the actor's rights. It embeds new text first, so that the lock is held briefly."""
+    with transaction.atomic():
+        state = lock_index(workspace.id)
+        change = Change(actor, workspace, action, state)
+        yield change
+        if change.to_index:
+            sync_entries(state, list(change.to_index.values()), vectors or {})
+        for memory in change.to_index.values():
+            if not memory.indexed:
+                enqueue(embed_memory, str(memory.id))
+        if change.steps or change.details:
+            details = {**change.details, "steps": change.steps}
+            audit.record(
+                actor, change.action, organization=workspace.organization, workspace=workspace, details=details
+            )
+
+
+def _pair(item: ReviewItem) -> list[str]:
+    return [str(memory_id) for memory_id in (item.memory_id, item.other_id) if memory_id]
+
+
+def _json(fields: dict[str, Any]) -> dict[str, Any]:
+    # Django's JSON encoder would cut times to the millisecond, and undo must be exact.
+    return {
+        name: value.isoformat() if isinstance(value, datetime) else str(value) if isinstance(value, UUID) else value
+        for name, value in fields.items()
+    }

@@ -1,0 +1,63 @@
+"""Counting the times that a memory was returned. It never moves trust, or a rank under Memories Fade."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from memories.forgetting_curve import curve_of, idle_days
+from memories.models import Memory, Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    memory_id: UUID
+    at: datetime
+
+
+def record_recalls(recalls: Iterable[Recall]) -> None:
+    ordered = sorted(recalls, key=lambda recall: recall.at)
+    with changing_usage({recall.memory_id for recall in ordered}) as usage:
+        for recall in ordered:
+            if used := usage.get(recall.memory_id):
+                _count(used, recall.at.astimezone(UTC))
+
+
+def usage_of(memory: Memory) -> Usage:
+    """An unsaved row, for a memory that has none."""
+    return getattr(memory, "usage", None) or Usage(memory=memory)
+
+
+@contextmanager
+def changing_usage(memory_ids: Collection[UUID]) -> Iterator[dict[UUID, Usage]]:
+    """The use of those memories that still exist, locked, and saved on leaving."""
+    with transaction.atomic():
+        # Locked in one order, so that two counters cannot deadlock and a forget waits its turn.
+        wanted = Memory.objects.filter(id__in=memory_ids).order_by("id")
+        memories = list(wanted.select_for_update(no_key=True).defer("text", "metadata"))
+        stored = Usage.objects.in_bulk([memory.id for memory in memories])
+        usage = {memory.id: stored.get(memory.id) or Usage() for memory in memories}
+        for memory in memories:
+            usage[memory.id].memory = memory
+        yield usage
+        Usage.objects.bulk_create(
+            usage.values(),
+            update_conflicts=True,
+            unique_fields=["memory"],
+            update_fields=["recall_count", "recall_days", "last_seen", "recent", "strength", "retention"],
+        )
+
+
+def _count(used: Usage, at: datetime) -> None:
+    memory, day = used.memory, at.date()
+    if used.last_seen is None or used.last_seen.date() < day:
+        idle = idle_days(memory.fresh_from, used.last_seen, day)
+        curve = curve_of(memory.type, memory.cognitive_type, used).recalled(idle, used.recall_days)
+        used.strength, used.retention = curve.strength, curve.retention
+        used.recall_days += 1
+    used.recall_count += 1
+    used.count_recall_on(day)
+    used.last_seen = max(at, used.last_seen or at)

@@ -1,1 +1,0 @@
-"""The Review and audit pages, and the forms that act on a memory."""

@@ -1,0 +1,23 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+
+from memories.core.schemas import MemoryReply
+from memories.edit.actions import ACTS
+from orgs.http.api_views import WorkspaceView, reply
+
+
+def act_view(name: str) -> type[WorkspaceView]:
+    """A route for each act, so that the OpenAPI document gives each its own body."""
+    act = ACTS[name]
+
+    class ActView(WorkspaceView):
+        @extend_schema(operation_id=f"{name}_memory", description=act.summary, request=act.shape, responses=MemoryReply)
+        def post(self, request: Request, memory_id: UUID, **kwargs: str) -> HttpResponse:
+            given = self.body(act.shape)
+            result = act.perform(self.actor, self.workspace, memory_id, given)
+            return reply(MemoryReply.of(result.memory, result.notice, result.raised))
+
+    return ActView

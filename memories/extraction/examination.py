@@ -1,0 +1,80 @@
+"""The language model reads a new note after it is saved: for the notes that it contradicts, and for entities."""
+
+from contextlib import suppress
+
+from pydantic import BaseModel, Field
+
+from memories.extraction.mentions import replace_mentions
+from memories.extraction.names import LONGEST_NAME, MOST_NAMES, Name, key_of
+from memories.llm.client import ModelFailed, ask, enabled_for
+from memories.llm.grounding import Written
+from memories.models import Memory
+from memories.models.extraction import EntityKind
+from memories.models.language_model import Examination
+from memories.models.review import Kind
+from memories.review.neighbours import neighbours
+from memories.review.queue import about, open_items
+from memories.review.reconciliation import nominate, settle_for_newer
+from memories.types import Status
+from orgs.errors import KoriumError
+
+# The model must see the whole of both notes, since its word can retire one of them.
+MOST_CHARACTERS = 2000
+MOST_NEIGHBOURS = 4
+LEAST_COSINE = 0.5
+
+_CONFLICT = (
+    "Do these two notes contradict each other? They do only if they are about the very same thing and cannot both be"
+    " true now. Notes about different things, or that add to each other, do not. When in doubt, say false."
+)
+_ENTITIES = "List the people, projects, services, preferences, decisions, topics and places that this note names."
+
+
+class _Verdict(BaseModel):
+    contradict: bool
+
+
+class _Entity(BaseModel):
+    name: Written
+    kind: EntityKind
+
+
+class _Entities(BaseModel):
+    entities: list[_Entity] = Field(max_length=2 * MOST_NAMES)
+
+
+def examine(examination_id: int) -> None:
+    examination = Examination.take(examination_id)
+    if examination is None:
+        return
+    note = examination.memory
+    wanted = note.status == Status.CURRENT and len(note.text) <= MOST_CHARACTERS
+    if wanted and enabled_for(examination.workspace.organization_id):
+        # A failure is on the Settings page, and leaves what the comparison and the rules found without the model.
+        with suppress(ModelFailed, KoriumError):
+            _check_for_conflicts(examination, note)
+            _take_entities(note)
+    examination.delete()
+
+
+def _check_for_conflicts(examination: Examination, note: Memory) -> None:
+    actor, workspace = examination.actor, examination.workspace
+    for other in neighbours(workspace, note)[:MOST_NEIGHBOURS]:
+        if other.cosine < LEAST_COSINE or len(other.text) > MOST_CHARACTERS:
+            continue
+        pair = {"first": other.text, "second": note.text}
+        if not ask(workspace.organization_id, _CONFLICT, pair, _Verdict).contradict:
+            continue
+        nominate(actor, workspace, note.id, other.memory_id)
+        conflicts = open_items(workspace).filter(about(note), about(Memory(id=other.memory_id)), kind=Kind.CONFLICT)
+        if (item := conflicts.first()) and settle_for_newer(actor, workspace, item.id):
+            return
+
+
+def _take_entities(note: Memory) -> None:
+    found = ask(note.workspace.organization_id, _ENTITIES, {"note": note.text}, _Entities).entities
+    named = [
+        entity for entity in found if 1 < len(entity.name) <= LONGEST_NAME and key_of(entity.name) in key_of(note.text)
+    ]
+    if named:
+        replace_mentions(note, [Name(entity.name, entity.kind) for entity in named[:MOST_NAMES]])

@@ -1,0 +1,1 @@
+"""Erasing a memory and its copies for good."""

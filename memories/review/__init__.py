@@ -1,0 +1,1 @@
+"""The review queue: finding duplicates and conflicts, and settling them."""

@@ -1,0 +1,94 @@
+"""One pass over a workspace for duplicates, as is offered after an import."""
+
+from datetime import timedelta
+
+from celery import current_app
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from memories.core.changes import changing
+from memories.models import Memory
+from memories.models.review import DuplicateScan, Reason
+from memories.review.findings import SIMILAR, Finding
+from memories.review.neighbours import Neighbour, findings
+from memories.review.queue import raise_item
+from memories.types import Status
+from orgs.access import Actor, Right, require
+from orgs.jobs import enqueue
+from orgs.models import Workspace
+
+NOTES_AT_ONCE = 100
+# More than anyone reviews at a sitting. The next scan goes on from there.
+MOST_RAISED = 200
+STALLED_AFTER = timedelta(minutes=1)
+
+
+def start_scan(actor: Actor, workspace: Workspace) -> DuplicateScan:
+    """A scan that is running is left to run, and one that stopped early goes on from its place."""
+    require(actor, workspace, Right.CURATE)
+    with changing(actor, workspace, "review.scan_started") as change:
+        scan = DuplicateScan.objects.filter(workspace=workspace).first()
+        if scan and scan.running:
+            return scan
+        if scan is None or scan.finished:
+            scan = DuplicateScan(workspace=workspace, total=_notes(workspace).count())
+        scan.user, scan.running, scan.raised, scan.moved_at = actor.user, True, 0, timezone.now()
+        scan.session = f"scan-{scan.moved_at:%Y-%m-%d-%H%M%S}"
+        scan.save()
+        change.details["notes"] = max(0, scan.total - scan.checked)
+        enqueue(current_app.signature("memories.review.tasks.scan_for_duplicates"), workspace.id)
+    return scan
+
+
+def latest_scan(actor: Actor, workspace: Workspace) -> DuplicateScan | None:
+    require(actor, workspace, Right.READ)
+    return DuplicateScan.objects.filter(workspace=workspace).first()
+
+
+def stalled_scans() -> QuerySet[DuplicateScan]:
+    return DuplicateScan.objects.filter(running=True, moved_at__lt=timezone.now() - STALLED_AFTER)
+
+
+def scan_some(workspace_id: int) -> bool:
+    """Newest first. Returns whether this worker should go on."""
+    mine = DuplicateScan.objects.filter(workspace=workspace_id, running=True)
+    scan = mine.select_related("workspace__organization", "user").first()
+    if scan is None:
+        return False
+    notes = _notes(scan.workspace).order_by("-saved_at", "-id")
+    if scan.last_id:
+        notes = notes.filter(
+            Q(saved_at__lt=scan.last_saved_at) | Q(id__lt=scan.last_id), saved_at__lte=scan.last_saved_at
+        )
+    batch = list(notes[:NOTES_AT_ONCE])
+    found = {note.id: alike for note in batch if (alike := _nearest_older_alike(scan.workspace, note))}
+    with changing(Actor(scan.user, session=scan.session), scan.workspace, "review.raised") as change:
+        if not mine.filter(checked=scan.checked).exists():
+            return False  # Another worker got there first.
+        ids = [*found, *(near.memory_id for near, _ in found.values())]
+        current = set(_notes(scan.workspace).filter(id__in=ids).values_list("id", flat=True))
+        for note_id, (near, finding) in found.items():
+            if {note_id, near.memory_id} <= current:
+                item = raise_item(change, finding.kind, finding.reason, note_id, near.memory_id, cosine=near.cosine)
+                scan.raised += item is not None
+        if batch:
+            scan.last_saved_at, scan.last_id = batch[-1].saved_at, batch[-1].id
+        scan.checked += len(batch)
+        scan.finished = len(batch) < NOTES_AT_ONCE
+        scan.running = not scan.finished and scan.raised < MOST_RAISED
+        scan.moved_at = timezone.now()
+        scan.save()
+    return scan.running
+
+
+def _notes(workspace: Workspace) -> QuerySet[Memory]:
+    return Memory.objects.filter(workspace=workspace, status=Status.CURRENT, turn_count=0)
+
+
+def _nearest_older_alike(workspace: Workspace, note: Memory) -> tuple[Neighbour, Finding] | None:
+    for near, finding in findings(workspace, note, {}):
+        # An imported history is full of changes that were news once, so only near repeats are asked about.
+        repeats = finding.reason != Reason.CHANGE or near.cosine >= SIMILAR
+        if repeats and (near.saved_at, near.memory_id) < (note.saved_at, note.id):
+            return near, finding
+    return None

@@ -1,0 +1,130 @@
+"""The review queue: raising items, and reading those that still wait."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from uuid import UUID
+
+from django.db.models import Count, F, Max, Q, QuerySet, Window
+from django.db.models.functions import Coalesce, RowNumber
+from pydantic import Field
+
+from memories.core.changes import Change
+from memories.models import Memory
+from memories.models.review import Kind, Outcome, Reason, ReviewItem
+from memories.types import Status
+from orgs.access import Actor, Right, require
+from orgs.http.paging import Page, PageQuery, paginate
+from orgs.models import Workspace
+
+MOST_COUNTED = 100
+GROUPS_A_PAGE = 15
+ITEMS_A_GROUP = 6
+
+_RECALLS = Coalesce("memory__usage__recall_count", 0) + Coalesce("other__usage__recall_count", 0)
+_MOST_RETRIEVED_FIRST = ("-recalls", "-created_at", "-id")
+
+
+class QueueQuery(PageQuery):
+    kind: Kind | None = Field(None, description="Only items of this kind.")
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    items: Sequence[ReviewItem]
+    more: int
+    """How many more of its items come up as these are settled."""
+
+
+def waits_for_review(actor: Actor) -> bool:
+    return actor.token is not None and actor.token.review_first
+
+
+def open_items(workspace: Workspace | int) -> QuerySet[ReviewItem]:
+    """A question about a memory that has left search lapses, and comes back if the memory does."""
+    both_current = Q(memory__status=Status.CURRENT) & (Q(other=None) | Q(other__status=Status.CURRENT))
+    waiting = Q(memory__status=Status.PENDING) | both_current
+    return ReviewItem.objects.filter(waiting, workspace=workspace, outcome=Outcome.OPEN)
+
+
+def about(*memories: Memory) -> Q:
+    return Q(memory__in=memories) | Q(other__in=memories)
+
+
+def items_of_pair(memory: Memory, other: Memory) -> QuerySet[ReviewItem]:
+    return ReviewItem.objects.filter(Q(memory=memory, other=other) | Q(memory=other, other=memory))
+
+
+def raise_item(
+    change: Change,
+    kind: Kind,
+    reason: Reason,
+    memory_id: UUID,
+    other_id: UUID | None = None,
+    *,
+    cosine: float | None = None,
+    group: UUID | None = None,
+    link_ids: Sequence[UUID] = (),
+    again: bool = False,
+) -> ReviewItem | None:
+    """None for a pair that was raised before. `again` asks about such a pair anew, in place of its open item."""
+    pair = {memory_id, other_id}
+    related = list(ReviewItem.objects.filter(Q(memory__in=pair) | Q(other__in=pair))) if other_id else []
+    if earlier := [item for item in related if {item.memory_id, item.other_id} == pair]:
+        if not again or any((item.memory_id, item.reason) == (memory_id, reason) for item in earlier):
+            return None
+        for item in earlier:
+            if item.outcome == Outcome.OPEN:
+                change.settle(item, Outcome.KEPT)
+    groups = (item.group for item in related if item.other_id and item.outcome == Outcome.OPEN)
+    item = ReviewItem(
+        workspace=change.workspace,
+        kind=kind,
+        reason=reason,
+        memory_id=memory_id,
+        other_id=other_id,
+        cosine=cosine,
+        group=group or next(groups, other_id or memory_id),
+        link_ids=list(link_ids),
+    )
+    change.raise_item(item)
+    return item
+
+
+def open_count(workspace: Workspace) -> int:
+    """Up to `MOST_COUNTED`, so that every page can afford it."""
+    return open_items(workspace)[:MOST_COUNTED].count()
+
+
+def list_items(actor: Actor, workspace: Workspace, query: QueueQuery) -> Page[ReviewItem]:
+    items = _readable(actor, workspace, query.kind).annotate(recalls=_RECALLS)
+    return paginate(items, _MOST_RETRIEVED_FIRST, query.cursor, query.limit)
+
+
+def count_by_kind(actor: Actor, workspace: Workspace) -> dict[str, int]:
+    return dict(_readable(actor, workspace).values_list("kind").annotate(Count("id")))
+
+
+def list_groups(actor: Actor, workspace: Workspace, kind: Kind | None, page: int) -> tuple[list[Group], bool]:
+    """One page of related items, those that search returns most first, and whether there is another page."""
+    items = _readable(actor, workspace, kind)
+    ranked = items.values("group").annotate(size=Count("id"), recalls=Max(_RECALLS), latest=Max("created_at"))
+    start = (page - 1) * GROUPS_A_PAGE
+    found = list(ranked.order_by("-recalls", "-latest", "group")[start : start + GROUPS_A_PAGE + 1])
+    sizes = {row["group"]: row["size"] for row in found[:GROUPS_A_PAGE]}
+    shown = (
+        items.filter(group__in=sizes)
+        .annotate(recalls=_RECALLS)
+        .annotate(place=Window(RowNumber(), partition_by=F("group"), order_by=_MOST_RETRIEVED_FIRST))
+        .filter(place__lte=ITEMS_A_GROUP)
+        .select_related("memory__author", "other__author")
+        .order_by("group", "place")
+    )
+    members = {group: list(rows) for group, rows in groupby(shown, key=lambda item: item.group)}
+    groups = [Group(members[key], size - len(members[key])) for key, size in sizes.items() if key in members]
+    return groups, len(found) > GROUPS_A_PAGE
+
+
+def _readable(actor: Actor, workspace: Workspace, kind: Kind | None = None) -> QuerySet[ReviewItem]:
+    require(actor, workspace, Right.READ)
+    return open_items(workspace).filter(kind=kind) if kind else open_items(workspace)

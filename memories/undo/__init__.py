@@ -1,0 +1,1 @@
+"""The audit log's page, and undoing a session."""

@@ -1,0 +1,126 @@
+"""The audit page, and Undo session with its preview."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models.functions import Left
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from memories.models import Memory
+from memories.undo import undo
+from memories.undo.audit_log import LogQuery, list_entries, shown_details, tokens_in_log
+from memories.undo.reversal import memories_in
+from orgs.access import Actor, Right
+from orgs.http.forms import given
+from orgs.http.page_views import workspace_page
+from orgs.models import AuditEntry, Workspace
+
+ENTRIES_A_PAGE = 25
+EXCERPT_CHARACTERS = 200
+
+_WHY_SKIPPED = {
+    undo.Skip.BUILT_ON: "Later work builds on it",
+    undo.Skip.FORGOTTEN: "Forgotten",
+    undo.Skip.NOT_YOURS: "Someone else’s work",
+    undo.Skip.NOT_A_MEMORY: "Not a change to memories",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    action: str
+    memory_id: UUID | None
+    excerpt: str | None
+    """None if the memory is gone."""
+    remark: str
+    entry: AuditEntry | None = None
+
+    @property
+    def title(self) -> str:
+        subject, _, act = self.action.replace("_", " ").partition(".")
+        return (act if subject == "memory" else f"{subject}: {act}").capitalize()
+
+    @property
+    def can_be_undone(self) -> bool:
+        return bool(self.entry and self.entry.details.get("steps") and not self.entry.undone_at)
+
+
+@require_safe
+@workspace_page(Right.READ)
+def audit(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+    query = given(LogQuery, request.GET, limit=ENTRIES_A_PAGE)
+    page = list_entries(actor, workspace, query)
+    named = {entry: memories_in(entry) for entry in page.results}
+    excerpts = _excerpts(workspace, (UUID(ids[0]) for ids in named.values() if ids))
+    sessions = []
+    for _, run in groupby(page.results, key=lambda entry: (entry.session, entry.user_id, entry.token_id)):
+        entries = list(run)
+        rows = [_entry_row(entry, named[entry], excerpts) for entry in entries]
+        sessions.append((entries[0], rows, any(row.can_be_undone for row in rows)))
+    tokens = tokens_in_log(actor, workspace)
+    context = {"workspace": workspace, "query": query, "page": page, "sessions": sessions, "tokens": tokens}
+    return render(request, "memories/undo/audit.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@workspace_page(Right.CURATE)
+def undo_work(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+    work = given(undo.Work, request.GET)
+    under_way = request.method == "POST"
+    if under_way and (done := undo.undo(actor, workspace, work)).finished:
+        count = done.undone_count + _counted_so_far(request)
+        skipped = f" Skipped {done.skipped_count:,}." if done.skipped_count else ""
+        messages.success(request, f"Undid {count:,} change{pluralize(count)}.{skipped}")
+        return redirect(reverse("audit", kwargs=workspace.url_kwargs))
+    context: dict[str, Any] = {"workspace": workspace, "work": work}
+    if under_way:
+        context["so_far"] = done.undone_count + _counted_so_far(request)
+        return render(request, "memories/undo/undo.html", context)
+    preview = undo.preview_undo(actor, workspace, work)
+    excerpts = _excerpts(workspace, (line.memory_id for line in preview.undone + preview.skipped))
+    context |= {
+        "preview": preview,
+        "undone": [_line_row(line, excerpts) for line in preview.undone],
+        "skipped": [_line_row(line, excerpts) for line in preview.skipped],
+    }
+    return render(request, "memories/undo/undo.html", context)
+
+
+def _counted_so_far(request: HttpRequest) -> int:
+    counted = request.POST.get("so_far", "")[:12]
+    return int(counted) if counted.isdecimal() else 0
+
+
+def _excerpts(workspace: Workspace, ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
+    memories = Memory.objects.filter(workspace=workspace, id__in=list(filter(None, ids)))
+    return {key: text or "A transcript" for key, text in memories.values_list("id", Left("text", EXCERPT_CHARACTERS))}
+
+
+def _entry_row(entry: AuditEntry, ids: list[str], excerpts: dict[UUID | None, str]) -> Row:
+    remarks = [f"and {len(ids) - 1:,} more"] if len(ids) > 1 else []
+    remarks += [_in_words(name, value) for name, value in shown_details(entry).items()]
+    first = UUID(ids[0]) if ids else None
+    return Row(entry.action, first, excerpts.get(first), " · ".join(remarks), entry)
+
+
+def _line_row(line: undo.Line, excerpts: dict[UUID | None, str]) -> Row:
+    remark = _WHY_SKIPPED[line.skipped] if line.skipped else ""
+    return Row(line.action, line.memory_id, excerpts.get(line.memory_id), remark)
+
+
+def _in_words(name: str, value: Any) -> str:
+    if isinstance(value, dict):
+        value = ", ".join(_in_words(*pair) for pair in value.items())
+    elif isinstance(value, list):
+        value = ", ".join(map(str, value))
+    elif isinstance(value, bool):
+        value = "on" if value else "off"
+    return f"{name.replace('_', ' ')}: {'none' if value in (None, '') else value}"

@@ -1,0 +1,1 @@
+"""Base classes and helpers for every page and REST route: views, forms, paging and error replies."""

@@ -1,0 +1,19 @@
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+
+from orgs import bearer_tokens, rate_limits
+from orgs.access import Actor
+from orgs.models import User
+
+
+class BearerAuthentication(BaseAuthentication):
+    """Sets `request.auth` to the token's Actor. REST takes no cookies, so it needs no CSRF token."""
+
+    def authenticate(self, request: Request) -> tuple[User | None, Actor]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise bearer_tokens.BadToken("Send a token in the header Authorization: Bearer TOKEN.")
+        actor = bearer_tokens.authenticate(secret.strip())
+        assert actor.token
+        rate_limits.spend(actor.token)
+        return actor.user, actor

@@ -1,0 +1,52 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponseBase
+from django_htmx.http import HttpResponseClientRedirect
+
+from orgs.access import Actor, Right, find_workspace, require
+from orgs.errors import KoriumError
+from orgs.http.refusals import refusal_page
+from orgs.models import User
+
+View = Callable[..., HttpResponseBase]
+
+
+def person_page(view: View) -> View:
+    """Call `view(request, actor, **kwargs)` for someone signed in, and show its refusals as pages."""
+
+    @wraps(view)
+    def page(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        if not isinstance(request.user, User):
+            return _ask_to_sign_in(request)
+        try:
+            return view(request, Actor(request.user), **kwargs)
+        except KoriumError as error:
+            return refusal_page(request, error)
+
+    return page
+
+
+def workspace_page(right: Right) -> Callable[[View], View]:
+    """Call `view(request, actor, workspace, **kwargs)` for someone who has the right there."""
+
+    def decorate(view: View) -> View:
+        @person_page
+        @wraps(view)
+        def page(request: HttpRequest, actor: Actor, org: str, workspace: str, **kwargs: Any) -> HttpResponseBase:
+            found = find_workspace(actor, org, workspace)
+            require(actor, found, right)
+            return view(request, actor, found, **kwargs)
+
+        return page
+
+    return decorate
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
+    if "HX-Request" in request.headers:
+        # htmx would follow a plain redirect, and swap the sign-in page into a corner of this one.
+        return HttpResponseClientRedirect(redirect_to_login(request.headers.get("HX-Current-URL", "/")).url)
+    return redirect_to_login(request.get_full_path())

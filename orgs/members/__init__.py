@@ -1,0 +1,1 @@
+"""Roles in a workspace, and invitations to them."""

@@ -1,0 +1,1 @@
+"""Creating and changing organizations and their workspaces."""

@@ -1,0 +1,108 @@
+"""An organization's page: its workspaces, and for its admins everyone in it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from orgs.access import (
+    Actor,
+    Right,
+    can,
+    find_top_workspace,
+    organization_admins,
+    readable_workspaces,
+)
+from orgs.errors import Invalid, KoriumError
+from orgs.http.page_views import person_page, workspace_page
+from orgs.http.paging import MAX_PAGE_SIZE, paginate
+from orgs.http.refusals import refusal_as_message, refusal_page
+from orgs.inputs import parse
+from orgs.members import members
+from orgs.models import Workspace, WorkspacePermission
+from orgs.sign_in.adapters import PASSWORD_BACKEND
+from orgs.sign_in.forms import FirstAdminForm
+from orgs.workspaces import organizations, workspaces
+
+
+@never_cache
+@sensitive_post_parameters()
+def first_admin_page(request: HttpRequest, key: str) -> HttpResponse:
+    try:
+        return _first_admin(request, key)
+    except KoriumError as error:
+        return refusal_page(request, error, "This link can’t be used")
+
+
+def _first_admin(request: HttpRequest, key: str) -> HttpResponse:
+    organizations.check_first_admin_key(key)
+    form = FirstAdminForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        given = form.cleaned_data
+        try:
+            admin = organizations.create_first_admin(key, **given | {"slug": given["slug"] or slug_from(given["name"])})
+        except Invalid as error:
+            for field, problems in error.fields.items():
+                form.add_error(field, " ".join(problems))
+        else:
+            login(request, admin, PASSWORD_BACKEND)
+            return redirect("start")
+    return render(request, "orgs/workspaces/first_admin.html", {"form": form}, status=400 if form.errors else 200)
+
+
+@require_POST
+@workspace_page(Right.ADMINISTER)
+def change_workspace(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+    archived = {"archive": True, "restore": False}.get(request.POST.get("action", ""))
+    with refusal_as_message(request):
+        change = {"name": request.POST.get("name", "")} if archived is None else {"archived": archived}
+        workspaces.change_workspace(actor, workspace, parse(workspaces.WorkspaceChange, change))
+        outcome = {None: "is its name now", True: "is archived", False: "is restored"}[archived]
+        messages.success(request, f"{workspace.name} {outcome}.")
+    return redirect("members", **workspace.url_kwargs)
+
+
+@person_page
+def organization_page(request: HttpRequest, actor: Actor, org: str) -> HttpResponse:
+    top = find_top_workspace(actor, org)
+    context: dict[str, Any] = {"organization": top.organization, "admins": organization_admins(top.organization)}
+    if request.method == "POST":
+        name, slug = request.POST.get("name", ""), request.POST.get("slug", "").strip()
+        try:
+            new = parse(workspaces.NewWorkspace, {"name": name, "slug": slug or slug_from(name)})
+            created = workspaces.create_workspace(actor, top, new)
+        except Invalid as error:
+            context |= {"errors": error.fields, "name": name, "slug": slug}
+        else:
+            messages.success(request, f"{created.name} is ready. Invite its people here.")
+            return redirect("members", **created.url_kwargs)
+    readable = readable_workspaces(actor, top.organization)
+    roles = WorkspacePermission.objects.filter(content_object__in=readable)
+    sizes = dict(roles.values_list("content_object").annotate(Count("id")))
+    context["workspaces"] = [(workspace, sizes.get(workspace.pk, 0)) for workspace in readable]
+    if can(actor, top, Right.CHANGE_SETTINGS):
+        context["page"] = paginate(
+            members.people(actor, top), members.BY_EMAIL, request.GET.get("cursor"), MAX_PAGE_SIZE
+        )
+    return render(request, "orgs/workspaces/organization.html", context, status=400 if "errors" in context else 200)
+
+
+@require_POST
+@person_page
+def remove_person(request: HttpRequest, actor: Actor, org: str, person_id: int) -> HttpResponse:
+    top = find_top_workspace(actor, org)
+    with refusal_as_message(request):
+        removed = members.remove_person(actor, top, person_id)
+        messages.success(request, f"{removed} is no longer in {top.organization}. What they saved is kept.")
+    return redirect("organization", org=org) if can(actor, top, Right.SEE_SETTINGS) else redirect("start")
+
+
+def slug_from(name: str) -> str:
+    return slugify(name.replace("_", " "))[:50]

@@ -1,0 +1,31 @@
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+
+from orgs.http.api_views import WorkspaceView, reply
+from ranking.fade.changes import FadeChange, change_fade, read_setting
+from ranking.fade.schemas import FadeReply
+
+
+class FadeView(WorkspaceView):
+    @extend_schema(operation_id="get_fade", responses=FadeReply)
+    def get(self, request: Request, **kwargs: str) -> HttpResponse:
+        """Read the organization's Memories Fade setting."""
+        seen = read_setting(self.actor, self.workspace)
+        return reply(
+            FadeReply(
+                enabled=seen.setting.enabled,
+                strength=seen.setting.strength,
+                inherited=seen.inherited,
+                can_edit=seen.can_edit,
+                set_by=seen.set_by,
+                version=seen.setting.version,
+            )
+        )
+
+    @extend_schema(operation_id="change_fade", request=FadeChange, responses=FadeReply)
+    def patch(self, request: Request, **kwargs: str) -> HttpResponse:
+        """Change it, as an organization admin on the top workspace."""
+        change = self.body(FadeChange)
+        change_fade(self.actor, self.workspace, change)
+        return self.get(request)

@@ -1,1 +1,0 @@
-"""Everyday pages: home, search, the list, a memory and the graph."""

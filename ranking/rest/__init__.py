@@ -1,1 +1,0 @@
-"""The REST route for search."""

@@ -1,0 +1,1 @@
+"""Search: retrieval, fusion, scoring, and the record of each search."""

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from ranking.search import api
+
+rest = [path("search/", api.SearchView.as_view(), name="api-search")]

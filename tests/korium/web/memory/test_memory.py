@@ -1,0 +1,76 @@
+import html
+import re
+
+import pytest
+
+from memories.core.selectors import history_of
+from memories.models import Memory
+from tests.support.notes import Notes, turns
+
+
+@pytest.mark.parametrize(
+    ("label", "enabled", "sentence"),
+    [
+        ("lesson", True, "halves in freshness every 365 days. At strength 0.2, that takes 0.10 off its score."),
+        ("lesson", False, "Memories Fade is off, so age costs it nothing."),
+        ("decision", True, "Its type, decision, never fades."),
+    ],
+)
+def test_freshness_and_trust_are_told_in_words(member, at, notes, set_fade, label, enabled, sentence):
+    set_fade(enabled=enabled)
+    page = member.get(at("memory", notes.save("Ship on Tuesday", type=label, age=365))).text
+    assert sentence in page
+    assert "Written on" in page
+
+
+def test_a_result_opens_its_transcript_with_the_found_turn_marked(member, at, notes):
+    notes.save(turns=turns("Good morning.", "How was the weekend?", "I adopted a greyhound.", "Lovely."))
+    results = member.get(at("search", q="greyhound")).text
+    address = html.unescape(re.search(r'class="memory-text prose" href="([^"]+)"', results)[1])
+    page = member.get(address).text
+    assert address.endswith("#turn-3")
+    assert re.findall(r'<li id="(turn-\d)" aria-current', page) == ["turn-3"]
+    assert "<mark>greyhound</mark>" in page
+
+
+def test_replacing_keeps_the_history_readable_from_either_end(member, at, notes):
+    old = notes.save("Ship on Tuesday", type="decision", tags=["ops"])
+    reply = member.post(at("memory-replace", old), {"text": "Ship on Thursday"})
+    new = Memory.objects.get(status="current")
+    assert reply.url == at("memory", new)
+    assert (new.text, new.type, new.tags) == ("Ship on Thursday", "decision", ["ops"])
+    for end in (old, new):
+        assert member.get(at("memory", end)).context["history"] == [old, new]
+
+
+def test_a_longer_history_takes_no_more_queries(notes, django_assert_max_num_queries):
+    versions = [notes.save("Ship on day 0")]
+    for day in range(1, 9):
+        versions.append(notes.save(f"Ship on day {day}", replaces=versions[-1].id))
+    with django_assert_max_num_queries(6):
+        assert history_of(notes.actor, notes.workspace, versions[4].id) == versions
+
+
+def test_a_correction_that_comes_second_is_refused_and_kept_in_the_form(member, at, notes):
+    old = notes.save("Ship on Tuesday")
+    notes.save("Ship on Thursday", replaces=old.id)
+    reply = member.post(at("memory-replace", old), {"text": "Ship on Friday"})
+    assert reply.status_code == 409
+    assert "Ship on Friday</textarea>" in reply.text
+    assert Memory.objects.count() == 2
+
+
+def test_a_viewer_cannot_replace(client, at, notes, cast):
+    old = notes.save("Ship on Tuesday")
+    client.force_login(cast.viewer.user)
+    assert client.post(at("memory-replace", old), {"text": "Ship on Friday"}).status_code == 403
+
+
+def test_a_memory_is_not_found_through_another_workspace(member, at, cast):
+    private = Notes(cast.admin, cast.personal(cast.admin)).save("My own note")
+    assert [member.get(at(page, private)).status_code for page in ("memory", "memory-card")] == [404, 404]
+
+
+def test_copying_from_the_page_opens_the_copy(member, at, notes, cast):
+    reply = member.post(at("memory-copy", notes.save("Ship on Tuesday")), {"workspace": "me"})
+    assert reply.url == f"/w/acme/me/memories/{cast.personal(cast.member).memories.get().id}/"

@@ -1,0 +1,106 @@
+import pytest
+
+from memories.core.bulk_insert import embed_batch
+from memories.core.drafts import Draft
+from memories.core.unsaved import Unsaved
+from memories.edit import edit
+from memories.forget.forget import forget_memory
+from memories.models import Memory
+from memories.review import acts
+from memories.review.proposals import propose_fact
+from memories.review.verdicts import Verdict, settle_item
+from memories.undo import undo as undoing
+from memories.undo.undo import Work, preview_undo, undo
+from orgs.errors import Conflict, Forbidden, NotFound
+from tests.support.notes import add_memories
+
+RUN = Work(session="run")
+
+
+def test_the_preview_changes_nothing_and_the_undo_does_what_it_said(desk, cast):
+    agent = cast.agent.in_session("run")
+    old = desk.save("Builds run on Jenkins.", age=90)
+    desk.save("Builds run on Drone.", by=agent, replaces=old.id)
+    built_on, secret = desk.save("Lunch is at noon.", by=agent), desk.save("The phrase is otter.", by=agent)
+    acts.approve_memory(cast.inner_admin, desk.workspace, built_on.id)
+    forget_memory(cast.inner_admin, desk.workspace, secret.id)
+
+    preview = preview_undo(cast.member, desk.workspace, RUN)
+    assert [(line.memory_id, line.skipped) for line in preview.skipped] == [
+        (secret.id, "forgotten"),
+        (built_on.id, "built_on"),
+    ]
+    assert preview.undone_count == 1 and "Builds run on Drone." in desk.current()
+    assert undo(cast.member, desk.workspace, RUN) == preview
+    assert set(desk.found("builds lunch")) == {old.text, built_on.text} and desk.again(old).fresh_from == old.fresh_from
+    assert undo(cast.member, desk.workspace, RUN).undone_count == 0
+
+
+def test_what_a_skipped_write_rests_on_stays_until_the_later_work_is_undone(desk, cast):
+    agent = cast.agent.in_session("run")
+    first = desk.save("Version one.", by=agent)
+    second = edit.edit_memory(agent, desk.workspace, first.id, "The second version.").memory
+    edit.edit_memory(cast.member.in_session("later"), desk.workspace, second.id, "A third.")
+    assert undo(cast.member, desk.workspace, RUN).skipped_count == 2 and Memory.objects.count() == 3
+    undo(cast.member, desk.workspace, Work(session="later"))
+    assert undo(cast.member, desk.workspace, RUN).undone_count == 2 and not Memory.objects.exists()
+
+
+def test_undoing_a_verdict_reopens_its_item(desk, cast, ports):
+    old, new, item = ports
+    settle_item(cast.member.in_session("run"), desk.workspace, item.id, Verdict.EDIT, "It is on 5433.")
+    undo(cast.member, desk.workspace, RUN)
+    assert desk.current() == {old.text, new.text} and desk.items() == [item] and Memory.objects.count() == 2
+
+
+@pytest.mark.parametrize("confirmed", [False, True])
+def test_a_proposal_goes_with_its_source_unless_a_person_has_confirmed_it(desk, cast, confirmed):
+    chat = desk.save(turns=desk.turns("Which region?", "Frankfurt."), session="run")
+    propose_fact(cast.agent, desk.workspace, Draft(text="We host in Frankfurt."), chat.id, 2)
+    if confirmed:
+        settle_item(cast.inner_admin, desk.workspace, desk.items()[0].id, Verdict.CONFIRM)
+    undo(cast.member, desk.workspace, RUN)
+    assert Memory.objects.count() == (2 if confirmed else 0)
+
+
+def test_undoing_a_grown_transcript_cuts_it_back_with_its_dates(desk, cast):
+    chat = desk.save(turns=desk.turns("Hello.", "Hi."), age=40, type="lesson")
+    desk.save(turns=desk.turns("Hello.", "Hi.", "Zeppelin."), session="run", type="decision")
+    undo(cast.member, desk.workspace, RUN)
+    chat = desk.again(chat)
+    assert (chat.type, [turn.fresh_from for turn in chat.turns.all()]) == ("lesson", [chat.saved_at] * 2)
+    assert "Zeppelin." not in desk.found("zeppelin")
+
+
+def test_undoing_the_save_of_a_forgotten_text_buries_it_again(desk, cast):
+    forget_memory(cast.member, desk.workspace, desk.save("The phrase is otter.").id)
+    desk.save("The phrase is otter.", session="run")
+    undo(cast.member, desk.workspace, RUN)
+    with pytest.raises(Conflict):
+        desk.save("The phrase is otter.", by=cast.agent)
+
+
+def test_a_large_import_is_undone_in_stretches_sparing_only_what_was_built_on(desk, cast, monkeypatch):
+    monkeypatch.setattr(undoing, "PARTS_AT_ONCE", 3)
+    monkeypatch.setattr(undoing, "PARTS_A_CALL", 3)
+    importer = cast.member.in_session("run")
+    for batch in range(3):
+        unsaved = [Unsaved.of(importer, desk.workspace, Draft(text=f"Note {batch}.{n}")) for n in range(4)]
+        add_memories(importer, desk.workspace, embed_batch(unsaved))
+    acts.confirm_memory(cast.inner_admin, desk.workspace, unsaved[1].memory.id)
+    calls = [undo(cast.member, desk.workspace, RUN) for _ in range(3)]
+    assert [(call.undone_count, call.finished) for call in calls] == [(3, False), (4, False), (4, True)]
+    assert desk.found("note") == ["Note 2.1"] and calls[-1].skipped_count == 1
+
+
+def test_undoing_other_peoples_work_takes_an_admin(desk, cast):
+    desk.save("Theirs.", by=cast.inner_admin, session="run")
+    for actor in (cast.member, cast.agent, cast.viewer):
+        with pytest.raises(Forbidden):
+            undo(actor, desk.workspace, RUN)
+    desk.save("Mine.", session="run")
+    assert [line.skipped for line in undo(cast.member, desk.workspace, RUN).skipped] == ["not_yours"]
+    assert desk.current() == {"Theirs."}
+    with pytest.raises(NotFound):
+        undo(cast.admin, cast.top, RUN)
+    assert undo(cast.admin, desk.workspace, RUN).undone_count == 1
