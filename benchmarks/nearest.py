@@ -8,7 +8,7 @@ from benchmarks import harness
 # isort: split
 import numpy as np
 
-from memories.index.connection import HalfVector, primary_connection, run
+from memories.index.connection import primary_connection, run, unpack_vector
 from memories.index.embedding import embedder
 from memories.index.lookup import Lookup
 from orgs.models import Workspace
@@ -24,7 +24,7 @@ _ENTRIES = """
 def share_kept(workspace: Workspace, queries: Sequence[str], label: str = "") -> tuple[int, float]:
     """The exact answer comes from NumPy, not from the index."""
     rows = run(primary_connection(), _ENTRIES, {"workspace": workspace.id, "type": label})
-    vectors = np.array([HalfVector(vector).to_numpy() for _, vector in rows])
+    vectors = np.array([unpack_vector(vector) for _, vector in rows])
     shares = []
     for query in queries:
         closest = np.argsort(-(vectors @ embedder().embed_query(query)))[: 20 * DEPTH]

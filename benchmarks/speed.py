@@ -19,7 +19,7 @@ from django.test import override_settings
 from benchmarks.peers import LanceHybrid, Mem0
 from korium.launcher.home import Home
 from memories.index import graph
-from memories.index.connection import HalfVector, primary_connection, run
+from memories.index.connection import primary_connection, run, unpack_vector
 from memories.index.embedding import embedder
 from orgs import bearer_tokens
 from orgs.models import Token, Workspace
@@ -34,7 +34,7 @@ _NOTES = """
 
 def beside_the_peers(workspace: Workspace, queries: Sequence[str]) -> None:
     rows = run(primary_connection(), _NOTES, [workspace.id])
-    texts, vectors = [text for text, _ in rows], np.array([HalfVector(vector).to_numpy() for _, vector in rows])
+    texts, vectors = [text for text, _ in rows], np.array([unpack_vector(vector) for _, vector in rows])
     del rows
     embed, database_url = embedder().embed, Home.current().environment()["DATABASE_URL"]
     with (

@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from django_htmx.middleware import HtmxDetails
+
 from benchmarks import harness
 
 # isort: split
@@ -54,6 +56,7 @@ def time_tuning(workspace: Workspace, queries: list[str]) -> None:
 
     def move_slider(strength: float) -> None:
         request = RequestFactory().get("/", {"enabled": "on", "strength": strength}, headers={"HX-Request": "true"})
+        request.htmx = HtmxDetails(request)
         request.user = actor.user
         assert preview_part(request, **workspace.url_kwargs).status_code == 200
 

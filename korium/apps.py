@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,5 +5,7 @@ class KoriumConfig(AppConfig):
     name = "korium"
 
     def ready(self) -> None:
-        # Makes ours the Celery application that every `shared_task` publishes through.
-        import_module("korium.celery")
+        from korium.celery import app
+
+        # Every `shared_task` publishes through the default application.
+        app.set_default()

@@ -15,8 +15,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 IMPORT_PATH = re.compile(r"/w/[^/]+/[^/]+/import/$")
-# Many clients read no reply until they have sent everything; up to here they are heard out, so they see the reason.
-HEARD_OUT_BYTES = 64 * 1024**2
+# Many clients read no reply until they have sent everything; a body up to this size is drained, so they see why.
+DRAIN_BYTES = 64 * 1024**2
 
 
 class PastLimit(Exception):
@@ -48,7 +48,7 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
                 raise PastLimit
             await application(scope, counted, send)
         except* PastLimit:
-            while more and max(declared, received) <= HEARD_OUT_BYTES:
+            while more and max(declared, received) <= DRAIN_BYTES:
                 message = await receive()
                 received, more = received + len(message.get("body", b"")), message.get("more_body", False)
             await _refusal(is_upload, upload)(scope, receive, send)
@@ -59,7 +59,7 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
 
 @sync_to_async(thread_sensitive=False)
 def _is_signed_in(scope: Scope) -> bool:
-    """Or anyone could fill the disk. While the database is away, Django is left to say so."""
+    """Only signed-in users get the large upload limit. If the database is down, Django reports that."""
     request = ASGIRequest(scope, BytesIO())
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     try:

@@ -12,16 +12,16 @@ from memories.core.drafts import Draft
 from memories.core.history import PINNED, out_of_reach, replace, require_replaceable, revise
 from memories.core.saving_again import find_existing, save_again
 from memories.core.unsaved import Unsaved
+from memories.extraction.examination import examine_later
 from memories.extraction.extraction import Chat, start_extraction
-from memories.extraction.tasks import examine_later
 from memories.index.entries import Vectors, embed_if_short
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
 from memories.review.neighbours import raise_findings
-from memories.review.queue import raise_item, waits_for_review
+from memories.review.queue import raise_item
 from memories.review.reconciliation import reconcile
 from memories.types import Status
-from orgs.access import Actor, Right, require
+from orgs.access import Actor, Right, require, waits_for_review
 from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.models import Workspace
 

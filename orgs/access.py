@@ -24,6 +24,19 @@ class Actor:
     token: Token | None = None
     session: str | None = None
     agent: bool = False
+    is_operator: bool = False
+
+    def __post_init__(self) -> None:
+        # Otherwise a user who is missing by mistake would get the operator's rights.
+        if (self.user is None) != self.is_operator:
+            raise ValueError("An actor is either a user or the operator.")
+
+    @classmethod
+    def stored(
+        cls, user: User | None, token: Token | None = None, session: str | None = None, agent: bool = False
+    ) -> "Actor":
+        """Rebuilds the actor of a job or an invitation, where a NULL user stands for the operator."""
+        return cls(user, token, session, agent, is_operator=user is None)
 
     @property
     def is_person(self) -> bool:
@@ -36,7 +49,7 @@ class Actor:
         return replace(self, agent=True)
 
 
-OPERATOR = Actor(user=None)
+OPERATOR = Actor(user=None, is_operator=True)
 
 
 class Right(enum.Enum):
@@ -113,6 +126,40 @@ def require_signed_in(actor: Actor) -> User:
     return actor.user
 
 
+def require_may_remove(actor: Actor, workspace: Workspace, user_id: int) -> None:
+    """An admin can remove anyone, and anyone who is signed in to the site can leave."""
+    is_leaving = actor.user is not None and actor.user.pk == user_id and actor.token is None
+    require(actor, workspace, Right.SEE_SETTINGS if is_leaving else Right.ADMINISTER)
+
+
+def waits_for_review(actor: Actor) -> bool:
+    """Whether the actor's saves stay pending until a person confirms them."""
+    return actor.token is not None and actor.token.review_first
+
+
+def refuse_review_first(actor: Actor) -> None:
+    if actor.agent and waits_for_review(actor):
+        raise Forbidden("This token is marked “review first”, so it can propose memories but change nothing current.")
+
+
+def may_change_pinned(actor: Actor, workspace: Workspace) -> bool:
+    return actor.is_person
+
+
+def may_save_forgotten(actor: Actor) -> bool:
+    """Only a person can bring a forgotten text back: neither an agent nor the operator's import."""
+    return actor.is_person and not actor.is_operator
+
+
+def limited_to_own_work(actor: Actor, workspace: Workspace) -> User | None:
+    """The user whose own work is all that the actor may undo or forget. None for an admin, who may reach anyone's."""
+    return None if can(actor, workspace, Right.MANAGE) else actor.user
+
+
+def is_organization_admin(actor: Actor, organization: Organization) -> bool:
+    return actor.user is None or organization_admins(organization).contains(actor.user)
+
+
 def find_workspace(actor: Actor, org_slug: str, workspace_slug: str) -> Workspace:
     """A workspace that the actor may know to exist. It grants nothing: the service that takes it calls `require`."""
     if _SLUG.fullmatch(org_slug) and _SLUG.fullmatch(workspace_slug):
@@ -123,7 +170,7 @@ def find_workspace(actor: Actor, org_slug: str, workspace_slug: str) -> Workspac
             workspace.organization = prepared.instance(Organization, values)
             if _token_reaches_organization(actor.token, workspace):
                 return workspace
-    if actor.user is None:
+    if actor.is_operator:
         raise NotFound(f"There is no shared workspace {org_slug}/{workspace_slug}.")
     raise NotFound(_NO_SUCH_WORKSPACE)
 

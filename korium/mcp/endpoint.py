@@ -9,7 +9,7 @@ from django.core.handlers.asgi import ASGIRequest
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from rest_framework.request import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
 from korium.mcp.server import ACTOR, server
@@ -17,7 +17,7 @@ from korium.mcp.threads import in_thread
 from korium.monitoring.middleware import observe
 from orgs.access import Actor
 from orgs.errors import KoriumError
-from orgs.http.api_errors import error_reply
+from orgs.http.api_errors import error_body, error_headers
 from orgs.http.authentication import BearerAuthentication
 
 _transport = StreamableHTTPSessionManager(
@@ -46,9 +46,7 @@ class _Endpoint:
         try:
             actor = await in_thread(_admit, scope)
         except KoriumError as error:
-            refusal = error_reply(error)
-            assert refusal
-            await Response(refusal.content, refusal.status_code, dict(refusal.headers))(scope, receive, observed)
+            await JSONResponse(error_body(error), error.status, error_headers(error))(scope, receive, observed)
         else:
             await _transport.handle_request({**scope, ACTOR: actor}, receive, observed)
 

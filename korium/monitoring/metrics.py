@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 from redis import RedisError
 
 from korium.monitoring.health import part_states
-from korium.monitoring.heartbeats import impatient_redis
+from orgs.redis_client import redis_client
 
 REQUEST_SECONDS = Histogram(
     "korium_request_seconds",
@@ -36,7 +36,7 @@ class InstallationCollector(Collector):
         waiting = GaugeMetricFamily("korium_jobs_waiting", "Jobs that no worker has taken yet.", labels=["queue"])
         with suppress(RedisError):
             for queue in ("jobs", "settings"):
-                waiting.add_metric([queue], impatient_redis().llen(queue))
+                waiting.add_metric([queue], redis_client().llen(queue))
         yield waiting
 
 

@@ -1,10 +1,12 @@
 """Settings for the REST API and its OpenAPI description."""
 
 REST_FRAMEWORK = {
-    # orgs.api.ApiView authenticates, and each service checks its own rights.
+    # orgs.http.api_views.ApiView authenticates, and each service checks its own rights.
     "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "orgs.http.negotiation.AlwaysJson",
+    "DEFAULT_PARSER_CLASSES": ["orgs.http.parsers.StrictJsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["orgs.http.renderers.PydanticRenderer"],
+    "EXCEPTION_HANDLER": "orgs.http.api_errors.handle_exception",
     "DEFAULT_SCHEMA_CLASS": "korium.api_docs.schema.RouteSchema",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "UNICODE_JSON": False,

@@ -45,6 +45,8 @@ KORIUM_METRICS_TOKEN = env.get("KORIUM_METRICS_TOKEN", "")
 KORIUM_WEB_PROCESSES = number("KORIUM_WEB_PROCESSES", 1)
 KORIUM_WORKER_PROCESSES = number("KORIUM_WORKER_PROCESSES", 2)
 KORIUM_DATABASE_POOL = number("KORIUM_DATABASE_POOL", 0, minimum=0)
+KORIUM_BEAT_SECONDS = number("KORIUM_BEAT_SECONDS", 15)
+KORIUM_SETTINGS_HOLD_SECONDS = number("KORIUM_SETTINGS_HOLD_SECONDS", 30)
 REDIS_URL = env.get("REDIS_URL", "")
 
 SECRET_KEY = env.get("KORIUM_SECRET_KEY", "")
@@ -183,7 +185,9 @@ if "DATABASE_REPLICA_URL" in env:
     DATABASES["replica"] = _database(env["DATABASE_REPLICA_URL"], wait_seconds=1, **_vanishing)
 
 # Without a URL, Celery would look for RabbitMQ on this machine.
-CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1) or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+if REDIS_URL.startswith("unix://"):
+    CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1).replace("?db=", "?virtual_host=")
 if REDIS_URL.startswith("rediss://"):
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}  # Celery would otherwise accept any certificate.
 CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -199,7 +203,6 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_DEFAULT_QUEUE = "jobs"
-CELERY_TASK_ROUTES = {"ranking.fade.tasks.*": {"queue": "settings"}}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

@@ -12,6 +12,7 @@ from memories.review import queue
 from memories.review.proposals import origins_with_words
 from memories.review.relations import conflicts_of
 from memories.types import MemoryType
+from orgs.access import Actor, limited_to_own_work
 from orgs.models import Workspace
 
 register = template.Library()
@@ -39,7 +40,7 @@ def memory_actions(context: Context, memory: Memory) -> dict[str, Any]:
         "memory": memory,
         "workspace": context["nav"].workspace,
         "can": can,
-        "can_forget": can["manage"] or (can["curate"] and memory.author_id == user.id),
+        "can_forget": can["curate"] and limited_to_own_work(Actor(user), memory.workspace) in (None, memory.author),
         "types": list(MemoryType),
         "waiting": queue.open_items(memory.workspace_id).filter(queue.about(memory)).first(),
         "conflicts": [item.other if item.memory == memory else item.memory for item in conflicts],

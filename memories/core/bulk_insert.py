@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import F, Model, QuerySet
 
+from memories.core.steps import Created, dump_steps
 from memories.core.unsaved import Unsaved
 from memories.index.connection import primary_connection, run
 from memories.index.embedding import embedder
@@ -68,7 +69,7 @@ def insert_memories(actor: Actor, workspace: Workspace, state: IndexState, batch
     _copy(Turn, [turn for item in batch.unsaved for turn in item.turns])
     ids = {memory.id for memory in memories}
     add_entries(state, [passage for passage in batch.passages if passage.memory.id in ids], batch.vectors)
-    details = {"steps": [{"step": "create", "memories": [str(memory.id) for memory in memories]}]}
+    details = {"steps": dump_steps([Created(memories=[str(memory.id) for memory in memories])])}
     audit.record(actor, IMPORTED, organization=workspace.organization, workspace=workspace, details=details)
 
 

@@ -9,16 +9,28 @@ from uuid import UUID
 
 from django.db import transaction
 
+from memories.core.steps import (
+    Created,
+    Derived,
+    Freshened,
+    Grew,
+    Linked,
+    Raised,
+    Settled,
+    Step,
+    Unlinked,
+    Updated,
+    dump_steps,
+)
 from memories.core.unsaved import Unsaved
 from memories.index.entries import Vectors, lock_index, remove_entries, sync_entries
-from memories.index.tasks import embed_memory
 from memories.models import Entry, IndexState, Link, Memory, Turn
 from memories.models.review import Kind, Origin, Outcome, ReviewItem
 from memories.types import Status
 from orgs import audit
 from orgs.access import Actor
 from orgs.errors import NotFound
-from orgs.jobs import enqueue
+from orgs.jobs import wake
 from orgs.models import Workspace
 
 _INDEXED_FIELDS = {"status", "type", "tags", "turn_count"}
@@ -32,7 +44,7 @@ class Change:
         self.workspace = workspace
         self.action = action
         self.details: dict[str, Any] = {}
-        self.steps: list[dict[str, Any]] = []
+        self.steps: list[Step] = []
         self.to_index: dict[UUID, Memory] = {}
         self._index = index
         self._rows: dict[UUID, Memory] = {}
@@ -52,7 +64,7 @@ class Change:
         memory.save(force_insert=True)
         Turn.objects.bulk_create(unsaved.turns)
         self._rows[memory.id] = self.to_index[memory.id] = memory
-        self.steps.append({"step": "create", "memories": [str(memory.id)]})
+        self.steps.append(Created(memories=[str(memory.id)]))
         return memory
 
     def update(self, memory: Memory, **fields: Any) -> None:
@@ -65,34 +77,33 @@ class Change:
         memory.save(update_fields=list(after))
         if _INDEXED_FIELDS & after.keys():
             self.to_index[memory.id] = memory
-        self.steps.append({"step": "update", "memory": str(memory.id), "before": _json(before), "after": _json(after)})
+        self.steps.append(Updated(memory=str(memory.id), before=_json(before), after=_json(after)))
 
     def grow(self, transcript: Memory, turns: Sequence[Turn]) -> None:
         for turn in turns:
             turn.memory = transcript
         Turn.objects.bulk_create(turns)
-        self.steps.append({"step": "grow", "memory": str(transcript.id), "from": turns[0].number})
+        self.steps.append(Grew(memory=str(transcript.id), first_turn=turns[0].number))
         self.update(transcript, turn_count=turns[-1].number, digest=turns[-1].opening_digest)
 
     def freshen_turns(self, transcript: Memory, count: int, moment: datetime) -> None:
-        """Mark the opening turns as saved again. `before` holds runs of [first turn, last turn, date]."""
+        """Mark the opening turns as saved again."""
         older = Turn.objects.filter(memory=transcript, number__lte=count, saved_again_at__lt=moment)
         before = []
         for date, run in groupby(older.values_list("number", "saved_again_at"), key=lambda row: row[1]):
             numbers = [number for number, _ in run]
-            before.append([numbers[0], numbers[-1], date.isoformat()])
+            before.append((numbers[0], numbers[-1], date.isoformat()))
         if older.update(saved_again_at=moment):
-            step = {"step": "freshen", "memory": str(transcript.id), "before": before, "after": moment.isoformat()}
-            self.steps.append(step)
+            self.steps.append(Freshened(memory=str(transcript.id), before=before, after=moment.isoformat()))
 
     def link(self, memory: Memory, other: Memory) -> None:
         if memory != other and not Link.objects.filter(source=memory, target=other).exists():
             Link.objects.bulk_create([Link(source=memory, target=other), Link(source=other, target=memory)])
-            self.steps.append({"step": "link", "memories": [str(memory.id), str(other.id)]})
+            self.steps.append(Linked(memories=[str(memory.id), str(other.id)]))
 
     def unlink(self, memory: Memory, other: Memory) -> None:
         if Link.objects.filter(source__in=[memory, other], target__in=[memory, other]).delete()[0]:
-            self.steps.append({"step": "unlink", "memories": [str(memory.id), str(other.id)]})
+            self.steps.append(Unlinked(memories=[str(memory.id), str(other.id)]))
 
     def derive(self, memory: Memory, source: Memory, relation: str, turn: int | None = None) -> None:
         """For a memory created by this change: undoing that takes its origins with it."""
@@ -102,20 +113,19 @@ class Change:
 
     def build_on(self, memory: Memory, source_id: UUID) -> None:
         """Keeps an undo from deleting the source. A proposal that nobody has confirmed does not."""
-        self.steps.append({"step": "derive", "memories": [str(memory.id), str(source_id)]})
+        self.steps.append(Derived(memories=[str(memory.id), str(source_id)]))
 
     def raise_item(self, item: ReviewItem) -> None:
         item.save(force_insert=True)
-        self.steps.append({"step": "raise", "item": str(item.id), "memories": _pair(item)})
+        self.steps.append(Raised(item=str(item.id), memories=_pair(item)))
 
     def settle(self, item: ReviewItem, outcome: Outcome) -> None:
-        step = {"step": "settle", "item": str(item.id), "memories": _pair(item)}
-        self.steps.append({**step, "before": str(item.outcome), "after": outcome.value})
+        self.steps.append(Settled(item=str(item.id), memories=_pair(item), before=item.outcome, after=outcome.value))
         item.outcome = outcome
         item.save(update_fields=["outcome"])
 
     def remove(self, memory_ids: Sequence[UUID]) -> None:
-        """Delete memories, with their index entries and all that points at them. It is no step: nothing undoes it."""
+        """Delete memories, with their index entries and all that points at them. Not undoable."""
         entries = Entry.objects.filter(memory__in=memory_ids)
         remove_entries(self._index, list(entries.values_list("number", flat=True)))
         Memory.objects.filter(replaced_by__in=memory_ids).update(replaced_by=None)
@@ -139,11 +149,10 @@ def changing(actor: Actor, workspace: Workspace, action: str, vectors: Vectors |
         yield change
         if change.to_index:
             sync_entries(state, list(change.to_index.values()), vectors or {})
-        for memory in change.to_index.values():
-            if not memory.indexed:
-                enqueue(embed_memory, str(memory.id))
+        if not all(memory.indexed for memory in change.to_index.values()):
+            wake(workspace.organization_id)
         if change.steps or change.details:
-            details = {**change.details, "steps": change.steps}
+            details = {**change.details, "steps": dump_steps(change.steps)}
             audit.record(
                 actor, change.action, organization=workspace.organization, workspace=workspace, details=details
             )

@@ -6,6 +6,7 @@ from memories.core.changes import Change
 from memories.core.drafts import MAX_FILES, MAX_TAGS
 from memories.models import Memory
 from memories.types import Status
+from orgs.access import may_change_pinned
 from orgs.errors import Conflict, Forbidden
 
 PINNED = "pinned: ask a person."
@@ -23,7 +24,7 @@ def require_replaceable(old: Memory) -> None:
 
 def out_of_reach(change: Change, old: Memory) -> bool:
     """Whether this is an agent, and the memory is pinned. Such a pair is for a person to review."""
-    return old.pinned and change.actor.agent
+    return old.pinned and not may_change_pinned(change.actor, change.workspace)
 
 
 def replace(change: Change, old: Memory, new: Memory) -> None:

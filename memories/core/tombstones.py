@@ -7,10 +7,11 @@ from hashlib import blake2b
 from pydantic import Field
 
 from memories.core.changes import Change, changing
+from memories.core.steps import LiftedTombstones
 from memories.core.unsaved import Unsaved
 from memories.models import Memory
 from memories.models.review import Tombstone, TombstoneKey
-from orgs.access import Actor, Right, require
+from orgs.access import Actor, Right, may_save_forgotten, require
 from orgs.errors import Conflict, Invalid
 from orgs.inputs import Input
 from orgs.models import Workspace
@@ -45,11 +46,11 @@ def lift_or_refuse(change: Change, unsaved: Unsaved) -> None:
     stones = [stone for _, stone in _matches(change.workspace, [unsaved])]
     if not stones:
         return
-    if change.actor.agent or change.actor.user is None:
+    if not may_save_forgotten(change.actor):
         raise Conflict(FORGOTTEN)
     Tombstone.objects.filter(id__in=[stone.id for stone in stones]).delete()
-    lifted = [[stone.key_id, stone.digest] for stone in stones]
-    change.steps.append({"step": "lift", "memory": str(unsaved.memory.id), "tombstones": lifted})
+    lifted = [(stone.key_id, stone.digest) for stone in stones]
+    change.steps.append(LiftedTombstones(memory=str(unsaved.memory.id), tombstones=lifted))
 
 
 def export_tombstones(actor: Actor, workspace: Workspace) -> Iterator[KeptTombstone]:

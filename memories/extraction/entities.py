@@ -59,7 +59,7 @@ def most_mentioned(memory_ids: Collection[UUID], count: int) -> list[Mentioned]:
 
 def recent_entities(actor: Actor, workspace: Workspace, count: int) -> list[Mentioned]:
     require(actor, workspace, Right.READ)
-    current = Memory.objects.filter(workspace=workspace, status=Status.CURRENT).order_by(*NEWEST_FIRST)
+    current = Memory.objects.current_in(workspace).order_by(*NEWEST_FIRST)
     return most_mentioned(list(current.values_list("id", flat=True)[:RECENT_MEMORIES]), count)
 
 
@@ -91,7 +91,7 @@ def entity_named(actor: Actor, workspace: Workspace, name: str) -> Entity:
 def memories_mentioning(entity: Entity) -> QuerySet[Memory]:
     spellings = list(Entity.objects.filter(Q(id=entity.id) | Q(merged_into=entity)).values_list("id", flat=True))
     mentioned = Exists(Mention.objects.filter(entity__in=spellings, memory=OuterRef("pk")))
-    return Memory.objects.filter(mentioned, workspace=entity.workspace_id, status=Status.CURRENT)
+    return Memory.objects.current().filter(mentioned, workspace=entity.workspace_id)
 
 
 def rename_entity(actor: Actor, workspace: Workspace, entity_id: int, renaming: Renaming) -> Entity:

@@ -16,7 +16,9 @@ from memories.review.neighbours import neighbours
 from memories.review.queue import about, open_items
 from memories.review.reconciliation import nominate, settle_for_newer
 from memories.types import Status
+from orgs.access import Actor
 from orgs.errors import KoriumError
+from orgs.models import Workspace
 
 # The model must see the whole of both notes, since its word can retire one of them.
 MOST_CHARACTERS = 2000
@@ -43,10 +45,13 @@ class _Entities(BaseModel):
     entities: list[_Entity] = Field(max_length=2 * MOST_NAMES)
 
 
-def examine(examination_id: int) -> None:
-    examination = Examination.take(examination_id)
-    if examination is None:
-        return
+def examine_later(actor: Actor, workspace: Workspace, note: Memory) -> None:
+    """Queues a new note for the language model, so that a save never waits for it."""
+    if not note.turn_count and enabled_for(workspace.organization_id):
+        Examination.start(actor, workspace, memory=note)
+
+
+def examine(examination: Examination) -> bool:
     note = examination.memory
     wanted = note.status == Status.CURRENT and len(note.text) <= MOST_CHARACTERS
     if wanted and enabled_for(examination.workspace.organization_id):
@@ -55,6 +60,7 @@ def examine(examination_id: int) -> None:
             _check_for_conflicts(examination, note)
             _take_entities(note)
     examination.delete()
+    return True
 
 
 def _check_for_conflicts(examination: Examination, note: Memory) -> None:

@@ -9,14 +9,12 @@ from pydantic import BaseModel, Field, model_validator
 
 from memories.core.drafts import MAX_TURNS, DraftTurn, Text, within_text_limit
 from memories.core.selectors import get_memory
-from memories.extraction.tasks import extract_facts
 from memories.models import Memory
 from memories.models.extraction import Extraction
 from orgs import audit
 from orgs.access import Actor, Right, require
 from orgs.errors import NotFound
 from orgs.inputs import Write
-from orgs.jobs import enqueue
 from orgs.models import Workspace
 
 
@@ -62,7 +60,6 @@ def start_extraction(actor: Actor, workspace: Workspace, chat: Chat) -> Extracti
         job = Extraction.start(actor, workspace, chat=turns)
     details = {"extraction": str(job.id)}
     audit.record(actor, "extraction.started", organization=workspace.organization, workspace=workspace, details=details)
-    enqueue(extract_facts, str(job.id))
     return job
 
 

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from memories.core.credentials import credential_in
 from memories.core.drafts import Draft
@@ -22,36 +20,38 @@ MOST_FACTS = 50
 STRETCH_CHARACTERS = 5000
 STRETCH_PARTS = 30
 
+_BY_RULE = "Sentences were picked by rule instead."
 _PART = re.compile(rf".{{1,{STRETCH_CHARACTERS}}}(?:\Z|(?<=[.!?\n])\s)|.{{1,{STRETCH_CHARACTERS}}}", re.DOTALL)
 
 
-def run_extraction(extraction_id: UUID | str) -> None:
-    job = Extraction.take(extraction_id)
-    if job is None or job.done:
-        return
-    organization_id = job.workspace.organization_id
-    by_model = True
+def extract_next_stretch(job: Extraction) -> bool:
+    """Proposes the facts of the next stretch of text, or ends the job when none is left."""
+    stretch = next(_stretches(_parts(job)[job.parts_done :]), None)
     try:
-        for stretch in _stretches(_parts(job)[job.parts_done :]):
-            safe = [said for said in stretch if not credential_in([said.text])]
-            if len(safe) < len(stretch):
-                _notice(job, "Turns that hold a credential were left out.")
-            # Asked each time, so that no more text is sent once an admin has turned the model off.
-            by_model = by_model and enabled_for(organization_id)
-            try:
-                facts = facts_by_model(organization_id, safe) if by_model and safe else facts_by_rule(safe)
-            except ModelFailed as failure:
-                _notice(job, f"{failure} Sentences were picked by rule instead.")
-                by_model, facts = False, facts_by_rule(safe)
-            if not _propose(job, facts, len(stretch)):
-                break
+        if stretch and _propose(job, _facts_in(job, stretch), len(stretch)):
+            return True
     except KoriumError as refusal:
         _notice(job, f"It stopped early. {refusal.message}")
     _still_ours(job).update(done=True, chat=[], notices=job.notices)
+    return True
+
+
+def _facts_in(job: Extraction, stretch: list[Said]) -> list[Fact]:
+    safe = [said for said in stretch if not credential_in([said.text])]
+    if len(safe) < len(stretch):
+        _notice(job, "Turns that hold a credential were left out.")
+    model_failed = any(notice.endswith(_BY_RULE) for notice in job.notices)
+    # Asked each time, so that no more text is sent once an admin has turned the model off.
+    if safe and not model_failed and enabled_for(job.workspace.organization_id):
+        try:
+            return facts_by_model(job.workspace.organization_id, safe)
+        except ModelFailed as failure:
+            _notice(job, f"{failure} {_BY_RULE}")
+    return facts_by_rule(safe)
 
 
 def _still_ours(job: Extraction) -> QuerySet[Extraction]:
-    """Empty if a forget has ended the job, or another worker took it over while this one seemed dead."""
+    """The job's row, unless a forget has ended it or another worker has moved it on."""
     return Extraction.objects.filter(id=job.id, done=False, parts_done=job.parts_done)
 
 
@@ -92,8 +92,7 @@ def _propose(job: Extraction, facts: list[Fact], parts: int) -> bool:
         if memory := propose_fact(job.actor, job.workspace, _draft(job, fact), job.source_id, fact.said.turn):
             job.fact_ids.append(str(memory.id))
     job.parts_done += 0 if full else parts
-    job.taken_at = timezone.now()
-    job.save(update_fields=["fact_ids", "parts_done", "taken_at", "notices"])
+    job.save(update_fields=["fact_ids", "parts_done", "notices"])
     return not full
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from memories.extraction.names import Name, key_of, names_of
 from memories.index.connection import primary_connection, run
@@ -25,7 +26,7 @@ _PASSAGES = """
 
 def unread_indexes() -> QuerySet[IndexState]:
     behind = Q(entity_scan=None) | Q(entity_scan__next_number__lt=F("next_number"))
-    return IndexState.objects.filter(behind, entry_count__gt=0)
+    return IndexState.objects.filter(behind, entry_count__gt=0).exclude(loading_until__gt=timezone.now())
 
 
 @transaction.atomic

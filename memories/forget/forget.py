@@ -14,12 +14,13 @@ from django.db.models import Q, QuerySet
 from memories.core import tombstones
 from memories.core.changes import Change, changing
 from memories.core.selectors import get_memory
+from memories.core.steps import Updated, dump_steps, steps_of
 from memories.forget import copies
 from memories.models import Memory
 from memories.models.review import Origin
 from memories.sameness import short_digest
 from memories.types import Status
-from orgs.access import Actor, Right, can, require
+from orgs.access import Actor, Right, limited_to_own_work, require
 from orgs.errors import Conflict, Forbidden
 from orgs.models import AuditEntry, Workspace
 
@@ -81,14 +82,14 @@ def _rows(ids: copies.Ids) -> list[Memory]:
 
 
 def _require_own(actor: Actor, workspace: Workspace, versions: list[Memory], derived: list[Memory]) -> None:
-    if actor.user is None or can(actor, workspace, Right.MANAGE):
+    if (user := limited_to_own_work(actor, workspace)) is None:
         return
-    if any(memory.author_id != actor.user.id for memory in versions):
+    if any(memory.author_id != user.id for memory in versions):
         raise Forbidden("Someone else wrote this memory, or another version of it. An admin can forget it.")
     if any(memory.pinned for memory in versions + derived):
         raise Forbidden("This memory, or a copy of it, is pinned. An admin can forget it.")
     proposed = set(Origin.objects.filter(memory__in=derived).values_list("memory", flat=True))
-    if any(memory.id not in proposed and memory.author_id != actor.user.id for memory in derived):
+    if any(memory.id not in proposed and memory.author_id != user.id for memory in derived):
         raise Forbidden("Someone else has since written a version of a copy of this memory. An admin can forget it.")
 
 
@@ -110,7 +111,10 @@ def _blank_audit_steps(workspace: Workspace, ids: list[UUID]) -> None:
     gone = set(map(str, ids))
     updating = Q(*(Q(details__steps__contains=[{"memory": key}]) for key in gone), _connector=Q.OR)
     for entry in AuditEntry.objects.filter(updating, workspace=workspace).iterator(100):
-        for step in entry.details["steps"]:
-            if step["step"] == "update" and step["memory"] in gone:
-                step["before"] = step["after"] = {}
+        entry.details["steps"] = dump_steps(
+            Updated(memory=step.memory, before={}, after={})
+            if isinstance(step, Updated) and step.memory in gone
+            else step
+            for step in steps_of(entry)
+        )
         entry.save(update_fields=["details"])

@@ -9,12 +9,11 @@ from django.db.models import QuerySet
 from memories.importing.dates import DateOrder
 from memories.importing.jobs import ImportStopped, advance
 from memories.importing.sources import printable, require_within_limit
-from memories.importing.tasks import work_on_import
 from memories.importing.uploads import keep_upload
 from memories.models.imports import ImportJob, ImportState
 from orgs.access import Actor, Right, require
 from orgs.errors import Conflict, Invalid, NotFound
-from orgs.jobs import enqueue
+from orgs.jobs import wake
 from orgs.models import Workspace
 
 MAX_UNFINISHED_UPLOADS = 5
@@ -31,7 +30,7 @@ def upload_file(actor: Actor, workspace: Workspace, file: UploadedFile) -> Impor
     with transaction.atomic():
         job = ImportJob.objects.create(workspace=workspace, user=actor.user, file_name=printable(file.name or ""))
         keep_upload(job, file)
-        enqueue(work_on_import, str(job.pk))
+        wake(workspace.organization_id)
     return job
 
 
@@ -65,4 +64,4 @@ def _hand_to_worker(actor: Actor, workspace: Workspace, job_id: UUID, expected: 
     if job.state != expected:
         raise ImportStopped(f"Nothing was changed, as this import has moved on: {job.get_state_display().lower()}.")
     advance(job, message="", **changes)
-    enqueue(work_on_import, str(job.pk))
+    wake(workspace.organization_id)

@@ -1,17 +1,13 @@
 """An import's life: surveyed, run by one process at a time, and ended with nothing of the file left behind."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any, cast
 
-from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from memories.importing.dates import DateOrder
 from memories.importing.survey import Survey
 from memories.models.imports import ImportJob
-from memories.sameness import short_digest
 from orgs.access import Actor
 from orgs.errors import Conflict
 
@@ -21,7 +17,7 @@ class ImportStopped(Conflict):
 
 
 def actor_of(job: ImportJob) -> Actor:
-    return Actor(job.user, session=job.session)
+    return Actor.stored(job.user, session=job.session)
 
 
 def date_order_of(job: ImportJob) -> DateOrder | None:
@@ -31,21 +27,6 @@ def date_order_of(job: ImportJob) -> DateOrder | None:
 def surveyed(found: Survey) -> dict[str, Any]:
     """A survey as the job's fields."""
     return {"survey": asdict(found), "date_order": found.date_order or ""}
-
-
-@contextmanager
-def sole_runner(job: ImportJob) -> Iterator[bool]:
-    """Whether this process may work on the job. The lock dies with the connection, so a killed worker holds none."""
-    key = short_digest(str(job.pk), job.state)
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [key])
-        [held] = cursor.fetchone()
-    try:
-        yield held
-    finally:
-        if held:
-            with suppress(DatabaseError), connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
 
 
 def advance(job: ImportJob, **changes: Any) -> None:

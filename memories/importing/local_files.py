@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memories.importing.dates import DateOrder
-from memories.importing.jobs import sole_runner, surveyed
+from memories.importing.jobs import surveyed
 from memories.importing.pipeline import Progress, run_import
 from memories.importing.rows import Unreadable
 from memories.importing.sources import Source, modified_at, open_file, open_folder, printable
@@ -14,6 +14,7 @@ from memories.importing.survey import Survey
 from memories.models.imports import ImportJob, ImportState
 from orgs.access import Actor, Right, require
 from orgs.errors import Conflict
+from orgs.jobs import sole_runner
 from orgs.models import Workspace
 
 
@@ -50,7 +51,7 @@ def job_for(actor: Actor, workspace: Workspace, name: str, source: Source, found
 
 
 def run_here(job: ImportJob, source: Source, progress: Progress | None = None) -> None:
-    with sole_runner(job) as held:
+    with sole_runner("import", job.pk) as held:
         if not held:
             raise Conflict("Another process is importing this file into this workspace now.")
         job.refresh_from_db()

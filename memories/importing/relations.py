@@ -6,6 +6,7 @@ from uuid import UUID
 
 from memories.core.bulk_insert import IMPORTED
 from memories.core.changes import Change, changing
+from memories.core.steps import Linked
 from memories.importing.jobs import actor_of, advance
 from memories.importing.rows import Relation
 from memories.models import Link, Memory
@@ -101,4 +102,4 @@ def _make_links(change: Change, pairs: list[tuple[UUID, ...]]) -> None:
     Link.objects.bulk_create(
         Link(source_id=source, target_id=target) for pair in missing for source, target in (pair, pair[::-1])
     )
-    change.steps += [{"step": "link", "memories": [str(one), str(other)]} for one, other in missing]
+    change.steps += [Linked(memories=[str(one), str(other)]) for one, other in missing]

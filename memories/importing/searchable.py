@@ -3,11 +3,9 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.core.changes import changing
-from memories.index.tasks import finish_indexing
 from memories.models import Entry, Memory
-from memories.types import Status
 from orgs.access import Actor, Right, require
-from orgs.jobs import enqueue
+from orgs.jobs import wake
 from orgs.models import Workspace
 
 
@@ -21,14 +19,14 @@ def make_searchable(actor: Actor, workspace: Workspace) -> int:
     require(actor, workspace, Right.CURATE)
     without_vector = Entry.objects.filter(workspace=workspace, embedding__isnull=True).values("memory")
     without_entries = ~Exists(Entry.objects.filter(memory=OuterRef("id")))
-    current = Memory.objects.filter(workspace=workspace, status=Status.CURRENT)
+    current = Memory.objects.current_in(workspace)
     with changing(actor, workspace, "workspace.made_searchable") as change:
         current.filter(Q(id__in=without_vector) | without_entries).update(indexed=False)
         if count := _waiting(workspace).update(indexing_failed=False):
             change.details["count"] = count
-            enqueue(finish_indexing)
+            wake(workspace.organization_id)
     return count
 
 
 def _waiting(workspace: Workspace) -> QuerySet[Memory]:
-    return Memory.objects.filter(workspace=workspace, status=Status.CURRENT, indexed=False)
+    return Memory.objects.current_in(workspace).filter(indexed=False)

@@ -6,29 +6,31 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories.importing.dates import DateOrderNeeded
-from memories.importing.jobs import ImportStopped, advance, date_order_of, sole_runner, surveyed
+from memories.importing.jobs import ImportStopped, advance, date_order_of, surveyed
 from memories.importing.pipeline import run_import
 from memories.importing.survey import survey
 from memories.importing.uploads import opened_upload
 from memories.models.imports import UNFINISHED, ImportJob, ImportState
 from orgs.errors import KoriumError
-from orgs.jobs import enqueue
+from orgs.jobs import JobKind
 
 MAX_ATTEMPTS = 5
 ABANDONED_AFTER = timedelta(days=1)
 REPORTS_KEPT = timedelta(days=30)
-_FOR_A_WORKER = (ImportState.CHECKING, ImportState.RUNNING)
 
 
-@shared_task
-def work_on_import(job_id: str) -> None:
-    """Checks an upload or imports it, from wherever the last worker got to. Safe to run twice at once."""
-    jobs = ImportJob.unfinished_uploads().filter(pk=job_id, state__in=_FOR_A_WORKER)
-    if not (seen := jobs.first()):
-        return
-    with sole_runner(seen) as held, suppress(ImportStopped):
-        if held and (job := jobs.filter(state=seen.state).first()):
-            _attempt(job)
+def work_on_import(job: ImportJob) -> bool:
+    """Checks an upload or imports it, from wherever the last worker got to."""
+    with suppress(ImportStopped):
+        _attempt(job)
+    return True
+
+
+IMPORT = JobKind(
+    "import",
+    waiting=lambda: ImportJob.unfinished_uploads().filter(state__in=(ImportState.CHECKING, ImportState.RUNNING)),
+    step=work_on_import,
+)
 
 
 def _attempt(job: ImportJob) -> None:
@@ -51,12 +53,10 @@ def _attempt(job: ImportJob) -> None:
 
 
 @shared_task
-def resume_imports() -> None:
-    """Takes up what a killed worker or a lost message left, and deletes what people have walked away from."""
+def drop_old_imports() -> None:
+    """Deletes abandoned uploads and old reports."""
     now = timezone.now()
     waits_for_a_person = Q(state__in=(ImportState.ASKING, ImportState.READY)) | ~Q(fingerprint="")
     for job in ImportJob.objects.filter(waits_for_a_person, state__in=UNFINISHED, touched_at__lt=now - ABANDONED_AFTER):
         job.end(ImportState.STOPPED, "It was left for a day, so the file was deleted.")
     ImportJob.objects.filter(touched_at__lt=now - REPORTS_KEPT).delete()
-    for job_id in ImportJob.unfinished_uploads().filter(state__in=_FOR_A_WORKER).values_list("pk", flat=True):
-        enqueue(work_on_import, str(job_id))

@@ -1,14 +1,13 @@
 """The connection that a search reads from, and binary statements on it."""
 
-import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import psycopg
 from django.db import OperationalError, connection
-from psycopg.adapt import Dumper
+from pgvector import HalfVector
+from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
 from memories.index import replica
 from memories.index.embedding import Vector
@@ -41,28 +40,12 @@ def run(database: Connection, statement: str, parameters: Sequence[Any] | dict[s
 
 def _run(database: Connection, statement: str, parameters: Sequence[Any] | dict[str, Any]) -> list[Any]:
     with connection.wrap_database_errors, psycopg.Cursor(database) as cursor:
-        cursor.adapters.register_dumper(HalfVector, _HalfVectorDumper)
+        # The dumper has no oid, so the server takes the type from the statement's cast.
+        cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
         cursor.execute(statement, parameters, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
-@dataclass(frozen=True, slots=True)
-class HalfVector:
-    """A `halfvec` in its binary form."""
-
-    binary: bytes
-
-    @classmethod
-    def of(cls, vector: Vector) -> "HalfVector":
-        return cls(struct.pack(">HH", len(vector), 0) + vector.astype(">f2").tobytes())
-
-    def to_numpy(self) -> Vector:
-        return np.frombuffer(self.binary, ">f2", offset=4).astype(np.float32)
-
-
-class _HalfVectorDumper(Dumper):
-    # Its oid stays 0, so the server takes the type from the statement's cast.
-    format = psycopg.pq.Format.BINARY
-
-    def dump(self, obj: HalfVector) -> bytes:
-        return obj.binary
+def unpack_vector(binary: bytes | memoryview) -> Vector:
+    """Reads a `halfvec` that was fetched in binary."""
+    return HalfVector.from_binary(binary).to_numpy().astype(np.float32)

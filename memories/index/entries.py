@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db import connection
+from pgvector import HalfVector
 
-from memories.index.connection import HalfVector, primary_connection, run
+from memories.index.connection import primary_connection, run
 from memories.index.embedding import Vector, embedder, model_name
 from memories.index.passages import Passage, passages_of
 from memories.index.postings import add_postings, remove_postings
@@ -97,7 +98,7 @@ def add_entries(
             meaning_digest = passage.meaning_digest
             vector = reusable.get(meaning_digest) if reusable else None
             if vector is None and all(text in vectors for text in passage.texts):
-                vector = HalfVector.of(passage.vector(vectors)).binary
+                vector = HalfVector(passage.vector(vectors)).to_binary()
             if vector is None:
                 waiting.add(passage.memory.id)
             place = (state.workspace_id, number, passage.memory.id, passage.turn, passage.start, passage.stop)

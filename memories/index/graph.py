@@ -1,7 +1,6 @@
 """A large workspace's own HNSW graph. One shared graph would let workspaces spoil each other's recall."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,9 +10,9 @@ from django.utils import timezone
 
 from memories.index.embedding import embedder, model_name
 from memories.models import IndexState
+from orgs.jobs import sole_runner
 
 LOADING_LEASE = timedelta(minutes=2)
-_BUILD_LOCKS = 1
 
 
 def graph_rows(workspace_id: int, dimensions: int) -> str:
@@ -30,11 +29,11 @@ def needing_a_graph() -> QuerySet[IndexState]:
     )
 
 
-def build_graph(workspace_id: int) -> None:
-    """Build it if the workspace needs one. Saves and searches go on meanwhile."""
+def build_graph(workspace_id: int) -> bool:
+    """Builds the graph if the workspace needs one, and returns whether it did. Saves and searches go on meanwhile."""
     with _sole_builder(workspace_id) as sole, connection.cursor() as cursor:
         if not (sole and needing_a_graph().filter(workspace_id=workspace_id).exists()):
-            return
+            return False
         dimensions = len(embedder().embed("dimensions"))
         # A build that was killed leaves an invalid index of this name.
         cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS entry_graph_{workspace_id:d}")
@@ -45,6 +44,7 @@ def build_graph(workspace_id: int) -> None:
         )
         cursor.execute("ANALYZE memories_entry, memories_memory, memories_postingblock")
         IndexState.objects.filter(workspace_id=workspace_id).update(graph_dimensions=dimensions)
+        return True
 
 
 def hold_graph(workspace_id: int) -> None:
@@ -66,14 +66,6 @@ def drop_graph(workspace_id: int) -> None:
             cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS entry_graph_{workspace_id:d}")
 
 
-@contextmanager
-def _sole_builder(workspace_id: int) -> Iterator[bool]:
+def _sole_builder(workspace_id: int) -> AbstractContextManager[bool]:
     # Never waits: a concurrent build waits for every open statement, so waiting for it would deadlock.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s, %s)", [_BUILD_LOCKS, workspace_id])
-        [locked] = cursor.fetchone()
-        try:
-            yield locked
-        finally:
-            if locked:
-                cursor.execute("SELECT pg_advisory_unlock(%s, %s)", [_BUILD_LOCKS, workspace_id])
+    return sole_runner("graph", workspace_id)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from memories.index.connection import HalfVector, reading_connection, run
+from pgvector import HalfVector
+
+from memories.index.connection import reading_connection, run
 from memories.index.embedding import Vector, embedder, model_name
 from memories.index.hit import Hit
 from memories.index.meaning import nearest
@@ -72,7 +74,7 @@ class Lookup:
 
     @cached_property
     def _vector(self) -> HalfVector:
-        return HalfVector.of(self._embedding())
+        return HalfVector(self._embedding())
 
     @property
     def words_only(self) -> bool:

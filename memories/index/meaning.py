@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 from django.conf import settings
+from pgvector import HalfVector
 
-from memories.index.connection import Connection, HalfVector, run
+from memories.index.connection import Connection, run
 from memories.index.graph import graph_rows
 from memories.index.words import ScoredIndex
 

@@ -13,7 +13,6 @@ from memories.index.entries import lock_index, remove_entries, sync_entries, wan
 from memories.index.graph import drop_graph, hold_graph, release_graph
 from memories.index.postings import BLOCK_SIZE
 from memories.models import Entry, Memory, PostingBlock
-from memories.types import Status
 
 logger = logging.getLogger(__name__)
 
@@ -21,23 +20,24 @@ BATCH_MEMORIES = 1000
 BATCH_CHARACTERS = 500_000
 
 
-def embed_memory(memory_id: UUID | str) -> None:
-    """Give a memory the vectors that its save left to the worker."""
+def embed_memory(memory_id: UUID | str) -> bool:
+    """Gives a memory the vectors that its save left to the worker. Returns False if the model failed."""
     memory = Memory.objects.filter(id=memory_id, indexed=False).first()
     if memory is None:
-        return
+        return True
     missing = set(memory.entries.filter(embedding__isnull=True).values_list("meaning_digest", flat=True))
     passages = [passage for passage in wanted_passages([memory]) if passage.meaning_digest in missing]
     try:
         vectors = embedder().embed_all(text for passage in passages for text in passage.texts)
     except Exception:
-        # Whatever the model raises, the other memories of a sweep still get their turn.
+        # Whatever the model raises, the other memories still get their turn.
         logger.exception("Could not embed memory %s.", memory.id)
         Memory.objects.filter(id=memory.id).update(indexing_failed=True)
-        return
+        return False
     with transaction.atomic():
         state = lock_index(memory.workspace_id)
         sync_entries(state, list(Memory.objects.filter(id=memory.id)), vectors)
+    return True
 
 
 def reindex(workspace_id: int, progress: Callable[[int], object] = lambda count: None) -> None:
@@ -65,7 +65,7 @@ def reindex(workspace_id: int, progress: Callable[[int], object] = lambda count:
 
 
 def _batches(workspace_id: int) -> Iterator[list[UUID]]:
-    memories = Memory.objects.filter(workspace_id=workspace_id, status=Status.CURRENT).order_by("id")
+    memories = Memory.objects.current_in(workspace_id).order_by("id")
     sizes = memories.annotate(size=Length("text") + Sum(Length("turns__text"), default=0)).values_list("id", "size")
     after = Q()
     while rows := list(sizes.filter(after)[:BATCH_MEMORIES]):

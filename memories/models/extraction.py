@@ -7,12 +7,12 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from memories.models.errands import Errand
+from memories.models.background_job import BackgroundJob
 from memories.models.memory import Memory
 from orgs.models import Workspace
 
 
-class Extraction(Errand):
+class Extraction(BackgroundJob):
     """Facts being taken from a stored memory, or from a chat that is kept only until the job ends."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -27,7 +27,7 @@ class Extraction(Errand):
     class Meta:
         verbose_name = "chat awaiting extraction"
         verbose_name_plural = "chats awaiting extraction"
-        indexes = [models.Index(name="extraction_waiting", fields=["taken_at"], condition=Q(done=False))]
+        indexes = [models.Index(name="extraction_waiting", fields=["workspace"], condition=Q(done=False))]
 
     def __str__(self) -> str:
         return str(self.id)

@@ -1,18 +1,10 @@
 """The tables of the two indexes."""
 
-from typing import Any
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from pgvector.django import HalfVectorField
 
 from memories.models.memory import Memory
-
-
-class HalfVectorField(models.Field):
-    """pgvector's `halfvec`, of no fixed dimension, since the model can change."""
-
-    def db_type(self, connection: Any) -> str:
-        return "halfvec"
 
 
 class IndexState(models.Model):
@@ -45,6 +37,7 @@ class Entry(models.Model):
     tiebreak = models.BigIntegerField()
     words_digest = models.BigIntegerField()
     meaning_digest = models.BigIntegerField()
+    # No fixed dimension, since the model can change. Migration 0002 imports the field's class from this module.
     embedding = HalfVectorField(null=True)
     terms = ArrayField(models.TextField(), help_text="Kept so that its postings can be removed.")
 

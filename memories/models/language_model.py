@@ -1,6 +1,6 @@
 from django.db import models
 
-from memories.models.errands import Errand
+from memories.models.background_job import BackgroundJob
 from memories.models.memory import Memory
 
 
@@ -16,7 +16,7 @@ class LanguageModelSetting(models.Model):
         return f"language model of organization {self.organization_id}"
 
 
-class Examination(Errand):
+class Examination(BackgroundJob):
     """A new note that the language model has yet to read."""
 
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="+")

@@ -10,8 +10,21 @@ from django.db import models
 from django.db.models import F, Q
 
 from memories.types import CognitiveType, Durability, MemoryType, Status, importance_of
+from orgs.models import Workspace
 
 RECENT_DAYS = 30
+
+
+class MemoryQuerySet(models.QuerySet["Memory"]):
+    def current(self) -> "MemoryQuerySet":
+        return self.filter(status=Status.CURRENT)
+
+    def current_in(self, workspace: Workspace | int) -> "MemoryQuerySet":
+        """The memories that a search of the workspace covers."""
+        return self.current().filter(workspace=workspace)
+
+    def notes(self) -> "MemoryQuerySet":
+        return self.filter(turn_count=0)
 
 
 class Memory(models.Model):
@@ -55,6 +68,8 @@ class Memory(models.Model):
     pinned_trust = models.FloatField(null=True, blank=True, help_text="Set while it is pinned.")
     conflicts_won = models.PositiveIntegerField(default=0)
     conflicts_lost = models.PositiveIntegerField(default=0)
+
+    objects = MemoryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "memories"

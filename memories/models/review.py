@@ -142,7 +142,6 @@ class DuplicateScan(models.Model):
     raised = models.PositiveIntegerField(default=0)
     running = models.BooleanField(default=True)
     finished = models.BooleanField(default=False, help_text="False if it stopped early, with the queue full.")
-    moved_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"scan of workspace {self.workspace_id}"

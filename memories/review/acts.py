@@ -9,10 +9,9 @@ from django.utils import timezone
 from memories.core.changes import Change, changing
 from memories.models import Memory
 from memories.models.review import Kind, Outcome, ReviewItem
-from memories.review.queue import waits_for_review
 from memories.types import MemoryType, Status
-from orgs.access import Actor, Right, require
-from orgs.errors import Conflict, Forbidden
+from orgs.access import Actor, Right, refuse_review_first, require
+from orgs.errors import Conflict
 from orgs.models import Workspace
 
 
@@ -71,7 +70,7 @@ def archive_memories(
     """Returns those archived. `keep` is asked under the lock, so it sees a pin that came a moment ago."""
     require(actor, workspace, Right.CURATE)
     with changing(actor, workspace, "memory.archived") as change:
-        current = Memory.objects.filter(workspace=workspace, id__in=list(memory_ids), status=Status.CURRENT)
+        current = Memory.objects.current_in(workspace).filter(id__in=list(memory_ids))
         archived = [memory for memory in current.order_by("id") if not keep(memory)]
         for memory in archived:
             change.update(memory, status=Status.ARCHIVED.value)
@@ -88,15 +87,10 @@ def restore_memory(actor: Actor, workspace: Workspace, memory_id: UUID) -> Memor
 def make_current(change: Change, memory: Memory) -> None:
     if memory.status == Status.CURRENT:
         return
-    twin = Memory.objects.filter(workspace=change.workspace, digest=memory.digest, status=Status.CURRENT).first()
+    twin = Memory.objects.current_in(change.workspace).filter(digest=memory.digest).first()
     if twin:
         raise Conflict(f"Memory {twin.id} is current and has the same text.", memory_id=str(twin.id))
     change.update(memory, status=Status.CURRENT.value, current_since=max(memory.current_since, timezone.now()))
-
-
-def refuse_review_first(actor: Actor) -> None:
-    if actor.agent and waits_for_review(actor):
-        raise Forbidden("This token is marked “review first”, so it can propose memories but change nothing current.")
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 from uuid import UUID
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from memories.core.schemas import ItemReply, MemoryReply
 from memories.review import duplicate_scan, queue, reconciliation
@@ -10,7 +10,7 @@ from memories.review.schemas import Bulk, BulkReply, Reconciling, ReconcilingRep
 from memories.review.stale import ChangedFiles, report_changed_files
 from memories.review.verdicts import Verdict, settle_item, settle_items
 from orgs.errors import NotFound
-from orgs.http.api_views import Paged, WorkspaceView, reply
+from orgs.http.api_views import Paged, WorkspaceView
 from orgs.inputs import Write
 
 _VERDICT_SUMMARIES = {
@@ -33,62 +33,62 @@ def verdict_view(verdict: Verdict) -> type[WorkspaceView]:
             request=shape,
             responses=SettledReply,
         )
-        def post(self, request: Request, item_id: UUID, **kwargs: str) -> HttpResponse:
+        def post(self, request: Request, item_id: UUID, **kwargs: str) -> Response:
             text = getattr(self.body(shape), "text", None)
             settled = settle_item(self.actor, self.workspace, item_id, verdict, text)
-            return reply(SettledReply(item=ItemReply.of(settled.item), memory=MemoryReply.of(settled.memory)))
+            return Response(SettledReply(item=ItemReply.of(settled.item), memory=MemoryReply.of(settled.memory)))
 
     return VerdictView
 
 
 class ReviewView(WorkspaceView):
     @extend_schema(operation_id="list_review", parameters=[queue.QueueQuery], responses=Paged[ItemReply])
-    def get(self, request: Request, **kwargs: str) -> HttpResponse:
+    def get(self, request: Request, **kwargs: str) -> Response:
         """List the items that wait, those whose memories search returns most first."""
         return self.page_reply(queue.list_items(self.actor, self.workspace, self.query(queue.QueueQuery)), ItemReply.of)
 
     @extend_schema(operation_id="review_in_bulk", request=Bulk, responses=BulkReply)
-    def post(self, request: Request, **kwargs: str) -> HttpResponse:
+    def post(self, request: Request, **kwargs: str) -> Response:
         """Give several items the same answer."""
         bulk = self.body(Bulk)
         refused = settle_items(self.actor, self.workspace, bulk.ids, Verdict(bulk.action))
         settled = [item_id for item_id in dict.fromkeys(bulk.ids) if item_id not in refused]
-        return reply(BulkReply(settled=settled, refused={str(key): why for key, why in refused.items()}))
+        return Response(BulkReply(settled=settled, refused={str(key): why for key, why in refused.items()}))
 
 
 class ReconcilingView(WorkspaceView):
     @extend_schema(operation_id="get_review_settings", responses=ReconcilingReply)
-    def get(self, request: Request, **kwargs: str) -> HttpResponse:
+    def get(self, request: Request, **kwargs: str) -> Response:
         """Read whether the workspace reconciles automatically."""
         automatically = reconciliation.read_reconciling(self.actor, self.workspace)
-        return reply(ReconcilingReply(reconcile_automatically=automatically))
+        return Response(ReconcilingReply(reconcile_automatically=automatically))
 
     @extend_schema(operation_id="change_review_settings", request=Reconciling, responses=ReconcilingReply)
-    def patch(self, request: Request, **kwargs: str) -> HttpResponse:
+    def patch(self, request: Request, **kwargs: str) -> Response:
         """Switch automatic reconciling on or off. It takes a workspace admin."""
         automatically = self.body(Reconciling).reconcile_automatically
         reconciliation.set_reconciling(self.actor, self.workspace, automatically)
-        return reply(ReconcilingReply(reconcile_automatically=automatically))
+        return Response(ReconcilingReply(reconcile_automatically=automatically))
 
 
 class ScanView(WorkspaceView):
     @extend_schema(operation_id="get_scan", responses=ScanReply)
-    def get(self, request: Request, **kwargs: str) -> HttpResponse:
+    def get(self, request: Request, **kwargs: str) -> Response:
         """Read how far the latest scan for duplicates has got."""
         if (scan := duplicate_scan.latest_scan(self.actor, self.workspace)) is None:
             raise NotFound("This workspace has not been scanned.")
-        return reply(ScanReply.model_validate(scan))
+        return Response(ScanReply.model_validate(scan))
 
     @extend_schema(operation_id="start_scan", request=Write, responses={202: ScanReply})
-    def post(self, request: Request, **kwargs: str) -> HttpResponse:
+    def post(self, request: Request, **kwargs: str) -> Response:
         """Start a scan for duplicates."""
         self.body(Write)
-        return reply(ScanReply.model_validate(duplicate_scan.start_scan(self.actor, self.workspace)), 202)
+        return Response(ScanReply.model_validate(duplicate_scan.start_scan(self.actor, self.workspace)), 202)
 
 
 class ChangedFilesView(WorkspaceView):
     @extend_schema(operation_id="report_changed_files", request=ChangedFiles, responses=Paged[ItemReply])
-    def post(self, request: Request, **kwargs: str) -> HttpResponse:
+    def post(self, request: Request, **kwargs: str) -> Response:
         """Report files that have changed or gone. The reply lists the review items that this raised."""
         raised = report_changed_files(self.actor, self.workspace, self.body(ChangedFiles))
-        return reply(Paged[ItemReply](results=list(map(ItemReply.of, raised)), next=None))
+        return Response(Paged[ItemReply](results=list(map(ItemReply.of, raised)), next=None))

@@ -1,8 +1,5 @@
 """One pass over a workspace for duplicates, as is offered after an import."""
 
-from datetime import timedelta
-
-from celery import current_app
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -12,15 +9,13 @@ from memories.models.review import DuplicateScan, Reason
 from memories.review.findings import SIMILAR, Finding
 from memories.review.neighbours import Neighbour, findings
 from memories.review.queue import raise_item
-from memories.types import Status
 from orgs.access import Actor, Right, require
-from orgs.jobs import enqueue
+from orgs.jobs import wake
 from orgs.models import Workspace
 
 NOTES_AT_ONCE = 100
 # More than anyone reviews at a sitting. The next scan goes on from there.
 MOST_RAISED = 200
-STALLED_AFTER = timedelta(minutes=1)
 
 
 def start_scan(actor: Actor, workspace: Workspace) -> DuplicateScan:
@@ -32,11 +27,11 @@ def start_scan(actor: Actor, workspace: Workspace) -> DuplicateScan:
             return scan
         if scan is None or scan.finished:
             scan = DuplicateScan(workspace=workspace, total=_notes(workspace).count())
-        scan.user, scan.running, scan.raised, scan.moved_at = actor.user, True, 0, timezone.now()
-        scan.session = f"scan-{scan.moved_at:%Y-%m-%d-%H%M%S}"
+        scan.user, scan.running, scan.raised = actor.user, True, 0
+        scan.session = f"scan-{timezone.now():%Y-%m-%d-%H%M%S}"
         scan.save()
         change.details["notes"] = max(0, scan.total - scan.checked)
-        enqueue(current_app.signature("memories.review.tasks.scan_for_duplicates"), workspace.id)
+        wake(workspace.organization_id)
     return scan
 
 
@@ -45,16 +40,9 @@ def latest_scan(actor: Actor, workspace: Workspace) -> DuplicateScan | None:
     return DuplicateScan.objects.filter(workspace=workspace).first()
 
 
-def stalled_scans() -> QuerySet[DuplicateScan]:
-    return DuplicateScan.objects.filter(running=True, moved_at__lt=timezone.now() - STALLED_AFTER)
-
-
-def scan_some(workspace_id: int) -> bool:
-    """Newest first. Returns whether this worker should go on."""
-    mine = DuplicateScan.objects.filter(workspace=workspace_id, running=True)
-    scan = mine.select_related("workspace__organization", "user").first()
-    if scan is None:
-        return False
+def scan_some(scan: DuplicateScan) -> bool:
+    """Checks the next batch of notes, newest first. Returns whether the scan goes on."""
+    mine = DuplicateScan.objects.filter(workspace=scan.workspace_id, running=True)
     notes = _notes(scan.workspace).order_by("-saved_at", "-id")
     if scan.last_id:
         notes = notes.filter(
@@ -62,7 +50,7 @@ def scan_some(workspace_id: int) -> bool:
         )
     batch = list(notes[:NOTES_AT_ONCE])
     found = {note.id: alike for note in batch if (alike := _nearest_older_alike(scan.workspace, note))}
-    with changing(Actor(scan.user, session=scan.session), scan.workspace, "review.raised") as change:
+    with changing(Actor.stored(scan.user, session=scan.session), scan.workspace, "review.raised") as change:
         if not mine.filter(checked=scan.checked).exists():
             return False  # Another worker got there first.
         ids = [*found, *(near.memory_id for near, _ in found.values())]
@@ -76,13 +64,12 @@ def scan_some(workspace_id: int) -> bool:
         scan.checked += len(batch)
         scan.finished = len(batch) < NOTES_AT_ONCE
         scan.running = not scan.finished and scan.raised < MOST_RAISED
-        scan.moved_at = timezone.now()
         scan.save()
     return scan.running
 
 
 def _notes(workspace: Workspace) -> QuerySet[Memory]:
-    return Memory.objects.filter(workspace=workspace, status=Status.CURRENT, turn_count=0)
+    return Memory.objects.current_in(workspace).notes()
 
 
 def _nearest_older_alike(workspace: Workspace, note: Memory) -> tuple[Neighbour, Finding] | None:

@@ -36,10 +36,6 @@ class Group:
     """How many more of its items come up as these are settled."""
 
 
-def waits_for_review(actor: Actor) -> bool:
-    return actor.token is not None and actor.token.review_first
-
-
 def open_items(workspace: Workspace | int) -> QuerySet[ReviewItem]:
     """A question about a memory that has left search lapses, and comes back if the memory does."""
     both_current = Q(memory__status=Status.CURRENT) & (Q(other=None) | Q(other__status=Status.CURRENT))

@@ -61,7 +61,7 @@ def nominate(actor: Actor, workspace: Workspace, newcomer_id: UUID, other_id: UU
     """Raise a conflict that the language model sees. None if the pair was raised before, or is no longer current."""
     require(actor, workspace, Right.SAVE)
     with changing(actor, workspace, "review.raised") as change:
-        current = Memory.objects.filter(workspace=workspace, status=Status.CURRENT)
+        current = Memory.objects.current_in(workspace)
         if current.filter(id__in=[newcomer_id, other_id]).count() < 2:
             return None
         return raise_item(change, Kind.CONFLICT, Reason.NOMINATED, newcomer_id, other_id)

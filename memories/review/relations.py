@@ -9,10 +9,9 @@ from memories.core.changes import Change, changing
 from memories.core.history import PINNED, out_of_reach, replace, require_replaceable
 from memories.models import Memory
 from memories.models.review import Kind, Outcome, Reason, ReviewItem
-from memories.review.acts import refuse_review_first
-from memories.review.queue import about, items_of_pair, raise_item, waits_for_review
+from memories.review.queue import about, items_of_pair, raise_item
 from memories.types import Status
-from orgs.access import Actor, Right, require
+from orgs.access import Actor, Right, refuse_review_first, require, waits_for_review
 from orgs.errors import Conflict, Forbidden, Invalid
 from orgs.models import Workspace
 

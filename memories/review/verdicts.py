@@ -192,7 +192,7 @@ def _rewording(change: Change, memory: Memory, text: str | None) -> Unsaved | No
 def _reword(change: Change, memory: Memory, rewording: Unsaved | None) -> Memory:
     if rewording is None:
         return memory
-    same = Memory.objects.filter(workspace=change.workspace, digest=rewording.memory.digest, status=Status.CURRENT)
+    same = Memory.objects.current_in(change.workspace).filter(digest=rewording.memory.digest)
     if twin := same.first():
         new = change.get(twin.id)
     else:

@@ -21,7 +21,7 @@ from memories.review.schemas import Bulk, Wording
 from memories.review.verdicts import Verdict, settle_item, settle_items
 from orgs.access import Actor, Right
 from orgs.errors import Conflict, Invalid
-from orgs.http.forms import back, given, text_refused
+from orgs.http.forms import back, parse_form, text_refused
 from orgs.http.page_views import workspace_page
 from orgs.http.refusals import refusal_as_message
 from orgs.inputs import Input
@@ -49,7 +49,7 @@ class Place(Input):
 @require_safe
 @workspace_page(Right.READ)
 def review(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
-    place = given(Place, request.GET)
+    place = parse_form(Place, request.GET)
     groups, has_more = queue.list_groups(actor, workspace, place.kind, place.page)
     if not groups and place.page > 1:
         return redirect(request.path + (f"?kind={place.kind}" if place.kind else ""))
@@ -76,7 +76,7 @@ def review(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResp
 @workspace_page(Right.CURATE)
 def settle(request: HttpRequest, actor: Actor, workspace: Workspace, item_id: UUID, verdict: Verdict) -> HttpResponse:
     try:
-        text = given(Wording, request.POST).text if verdict == Verdict.EDIT else None
+        text = parse_form(Wording, request.POST).text if verdict == Verdict.EDIT else None
         settle_item(actor, workspace, item_id, verdict, text)
         messages.success(request, f"{_DONE[verdict]}. The audit log can undo it.")
     except (Invalid, Conflict) as error:
@@ -92,7 +92,7 @@ def settle_in_bulk(request: HttpRequest, actor: Actor, workspace: Workspace) -> 
     with refusal_as_message(request):
         if not (ids := request.POST.getlist("ids")):
             raise Conflict("Select at least one item first.")
-        bulk = given(Bulk, request.POST, ids=ids)
+        bulk = parse_form(Bulk, request.POST, ids=ids)
         refused = settle_items(actor, workspace, bulk.ids, verdict := Verdict(bulk.action))
         if settled := len(set(bulk.ids)) - len(refused):
             messages.success(request, f"{_DONE[verdict]}: {settled} item{pluralize(settled)}.")

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from memories.core.changes import changing
 from memories.models import Memory
 from memories.undo.reversal import Part, memories_in, parts_of, take_back
-from orgs.access import Actor, Right, can, require
+from orgs.access import Actor, Right, limited_to_own_work, require
 from orgs.errors import Forbidden, NotFound
 from orgs.inputs import FILLED, NUMBER, Input
 from orgs.models import AuditEntry, Workspace
@@ -103,7 +103,7 @@ class _Walk:
         require(actor, workspace, Right.CURATE)
         self.report = Undoing()
         self._work = work
-        self._only_user = None if can(actor, workspace, Right.MANAGE) else actor.user
+        self._only_user = limited_to_own_work(actor, workspace)
         log = AuditEntry.objects.filter(workspace=workspace)
         chosen = log.filter(Q(session=work.session) if work.session else Q(id=work.entry or 0))
         if (first := chosen.aggregate(first=Min("id"))["first"]) is None:

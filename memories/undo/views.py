@@ -19,7 +19,7 @@ from memories.undo import undo
 from memories.undo.audit_log import LogQuery, list_entries, shown_details, tokens_in_log
 from memories.undo.reversal import memories_in
 from orgs.access import Actor, Right
-from orgs.http.forms import given
+from orgs.http.forms import parse_form
 from orgs.http.page_views import workspace_page
 from orgs.models import AuditEntry, Workspace
 
@@ -56,7 +56,7 @@ class Row:
 @require_safe
 @workspace_page(Right.READ)
 def audit(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
-    query = given(LogQuery, request.GET, limit=ENTRIES_A_PAGE)
+    query = parse_form(LogQuery, request.GET, limit=ENTRIES_A_PAGE)
     page = list_entries(actor, workspace, query)
     named = {entry: memories_in(entry) for entry in page.results}
     excerpts = _excerpts(workspace, (UUID(ids[0]) for ids in named.values() if ids))
@@ -73,7 +73,7 @@ def audit(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpRespo
 @require_http_methods(["GET", "HEAD", "POST"])
 @workspace_page(Right.CURATE)
 def undo_work(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
-    work = given(undo.Work, request.GET)
+    work = parse_form(undo.Work, request.GET)
     under_way = request.method == "POST"
     if under_way and (done := undo.undo(actor, workspace, work)).finished:
         count = done.undone_count + _counted_so_far(request)

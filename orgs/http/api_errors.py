@@ -1,28 +1,31 @@
 """Every REST failure as JSON: `{field: [message]}` for bad input, and `{detail, ...}` for the rest."""
 
+from typing import Any
+
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
-from django.http import Http404, JsonResponse
-from rest_framework.exceptions import APIException
+from django.http import Http404
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
 
-from orgs.errors import Invalid, KoriumError, RateLimited
+from orgs.errors import Invalid, KoriumError, NotFound, RateLimited, TooLarge
 
 
-def error_reply(error: Exception) -> JsonResponse | None:
-    """None for a fault, which is not the caller's to fix."""
-    match error:
-        case Invalid():
-            return JsonResponse(error.fields, status=400)
-        case KoriumError():
-            response = JsonResponse({"detail": error.message, **error.details}, status=error.status)
-            if isinstance(error, RateLimited):
-                response["Retry-After"] = error.retry_after
-            if error.status == 401:
-                response["WWW-Authenticate"] = "Bearer"
-            return response
-        case APIException():
-            return JsonResponse({"detail": error.detail}, status=error.status_code)
-        case Http404():
-            return JsonResponse({"detail": "There is nothing at this address."}, status=404)
-        case RequestDataTooBig() | TooManyFieldsSent():
-            return JsonResponse({"detail": "The request is too large."}, status=413)
-    return None
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    """DRF's exception handler. It returns None for a server fault, which becomes a 500."""
+    if isinstance(error, Http404):
+        error = NotFound("There is nothing at this address.")
+    elif isinstance(error, RequestDataTooBig | TooManyFieldsSent):
+        error = TooLarge("The request is too large.")
+    if isinstance(error, KoriumError):
+        return Response(error_body(error), error.status, headers=error_headers(error))
+    return exception_handler(error, context)
+
+
+def error_body(error: KoriumError) -> dict[str, Any]:
+    return error.fields if isinstance(error, Invalid) else {"detail": error.message, **error.details}
+
+
+def error_headers(error: KoriumError) -> dict[str, str]:
+    if isinstance(error, RateLimited):
+        return {"Retry-After": str(error.retry_after)}
+    return {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}

@@ -4,17 +4,15 @@ from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest
 from pydantic import BaseModel, Field
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from orgs.access import Actor, find_workspace
-from orgs.http.api_errors import error_reply
 from orgs.http.authentication import BearerAuthentication
 from orgs.http.paging import Page, PageQuery, RowT, paginate
-from orgs.http.parsers import read_json
 from orgs.inputs import InputT, parse
 from orgs.models import Workspace
 
@@ -28,8 +26,11 @@ class Paged(BaseModel, Generic[ItemT]):
     next: str | None = Field(description="The next page's URL, or null on the last.")
 
 
-def reply(model: BaseModel, status: int = 200) -> HttpResponse:
-    return HttpResponse(model.model_dump_json(by_alias=True), status=status, content_type="application/json")
+class ChunkedRequest(Request):
+    @property
+    def stream(self) -> Any:
+        # DRF takes a body with no Content-Length for an empty one, and would silently drop a chunked body.
+        return self._request
 
 
 class ApiView(APIView):
@@ -39,20 +40,17 @@ class ApiView(APIView):
     permission_classes = []
     actor: Actor
 
+    def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
+        negotiator, context = self.get_content_negotiator(), self.get_parser_context(request)
+        return ChunkedRequest(request, self.get_parsers(), self.get_authenticators(), negotiator, context)
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         assert isinstance(request.auth, Actor)
         self.actor = request.auth
 
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
-        # Forced, so that no Accept header turns an export or an error into a 406.
-        return super().perform_content_negotiation(request, force=True)
-
-    def handle_exception(self, exc: Exception) -> Any:
-        return error_reply(exc) or super().handle_exception(exc)
-
     def body(self, shape: type[InputT]) -> InputT:
-        return self._in_session(parse(shape, read_json(self.request)))
+        return self._in_session(parse(shape, self.request.data))
 
     def query(self, shape: type[InputT]) -> InputT:
         """A list field takes a repeated parameter. An empty parameter counts as not given."""
@@ -66,12 +64,12 @@ class ApiView(APIView):
 
     def paged(
         self, rows: QuerySet[RowT], ordering: Sequence[str], present: Callable[[RowT], BaseModel], query: PageQuery
-    ) -> HttpResponse:
+    ) -> Response:
         """Reply with `{results, next}`. Declare it as `Paged[Item]`."""
         return self.page_reply(paginate(rows, ordering, query.cursor, query.limit), present)
 
-    def page_reply(self, page: Page[RowT], present: Callable[[RowT], BaseModel]) -> HttpResponse:
-        return reply(Paged[Any](results=list(map(present, page.results)), next=self.next_url(page.next_cursor)))
+    def page_reply(self, page: Page[RowT], present: Callable[[RowT], BaseModel]) -> Response:
+        return Response(Paged[Any](results=list(map(present, page.results)), next=self.next_url(page.next_cursor)))
 
     def next_url(self, cursor: str | None) -> str | None:
         if cursor is None:

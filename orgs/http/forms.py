@@ -1,8 +1,9 @@
-"""What curation's forms share."""
+"""Reading a submitted form, and returning the person to their page."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -10,10 +11,16 @@ from orgs.errors import KoriumError
 from orgs.inputs import InputT, parse
 
 
-def given(shape: type[InputT], fields: Any, **more: Any) -> InputT:
-    """The filled fields that the shape knows. A browser sends a typed line break as CRLF."""
-    filled = {name: fields[name].replace("\r\n", "\n") for name in shape.model_fields if fields.get(name)}
-    return parse(shape, filled | more)
+def filled_in(form: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """Returns the named fields that hold something. A browser sends empty ones too, and line breaks as CRLF."""
+    typed = {name: form.get(name, "").replace("\r\n", "\n") for name in names}
+    # A memory's text keeps its indentation.
+    return {name: value if name == "text" else value.strip() for name, value in typed.items() if value.strip()}
+
+
+def parse_form(shape: type[InputT], form: Mapping[str, Any], **more: Any) -> InputT:
+    """Validates the filled fields that the shape knows, together with `more`."""
+    return parse(shape, filled_in(form, *shape.model_fields) | more)
 
 
 def back(request: HttpRequest, otherwise: str) -> HttpResponse:
@@ -26,13 +33,3 @@ def text_refused(request: HttpRequest, error: KoriumError, cancel: str) -> HttpR
     """The same form again, so that what was typed is not lost."""
     context = {"message": error.message.removeprefix("text: "), "cancel": cancel}
     return render(request, "orgs/http/text_refused.html", context, status=error.status)
-
-
-def filled_in(form: QueryDict, *names: str) -> dict[str, Any]:
-    """A browser sends every field of a form, and an empty one means that nothing was chosen."""
-    return {name: value for name in names if (value := form.get(name, "").strip())}
-
-
-def typed_text(form: QueryDict) -> str:
-    """A browser sends each line break of a text area as CRLF."""
-    return form.get("text", "").replace("\r\n", "\n")

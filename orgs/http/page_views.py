@@ -5,11 +5,19 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
 
 from orgs.access import Actor, Right, find_workspace, require
 from orgs.errors import KoriumError
 from orgs.http.refusals import refusal_page
 from orgs.models import User
+
+
+class PageRequest(HttpRequest):
+    """A request as the middleware leaves it. For annotations only."""
+
+    htmx: HtmxDetails
+
 
 View = Callable[..., HttpResponseBase]
 
@@ -18,7 +26,7 @@ def person_page(view: View) -> View:
     """Call `view(request, actor, **kwargs)` for someone signed in, and show its refusals as pages."""
 
     @wraps(view)
-    def page(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+    def page(request: PageRequest, **kwargs: Any) -> HttpResponseBase:
         if not isinstance(request.user, User):
             return _ask_to_sign_in(request)
         try:
@@ -35,7 +43,7 @@ def workspace_page(right: Right) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @person_page
         @wraps(view)
-        def page(request: HttpRequest, actor: Actor, org: str, workspace: str, **kwargs: Any) -> HttpResponseBase:
+        def page(request: PageRequest, actor: Actor, org: str, workspace: str, **kwargs: Any) -> HttpResponseBase:
             found = find_workspace(actor, org, workspace)
             require(actor, found, right)
             return view(request, actor, found, **kwargs)
@@ -45,8 +53,8 @@ def workspace_page(right: Right) -> Callable[[View], View]:
     return decorate
 
 
-def _ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
-    if "HX-Request" in request.headers:
+def _ask_to_sign_in(request: PageRequest) -> HttpResponseBase:
+    if request.htmx:
         # htmx would follow a plain redirect, and swap the sign-in page into a corner of this one.
-        return HttpResponseClientRedirect(redirect_to_login(request.headers.get("HX-Current-URL", "/")).url)
+        return HttpResponseClientRedirect(redirect_to_login(request.htmx.current_url or "/").url)
     return redirect_to_login(request.get_full_path())

@@ -84,7 +84,7 @@ def find_invitation(secret: str) -> Invitation:
     if invitation.expires_at <= timezone.now():
         raise Conflict("This invitation has expired. Ask for a new one.")
     # An admin must not be able to leave a way back in behind them.
-    inviter = Actor(invitation.invited_by)
+    inviter = Actor.stored(invitation.invited_by)
     if invitation.revoked_at or not all(can(inviter, place, Right.ADMINISTER) for place in invitation.workspaces.all()):
         raise Conflict("This invitation was withdrawn or replaced by a newer one. Ask whoever sent it.")
     return invitation

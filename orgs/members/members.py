@@ -5,7 +5,7 @@ from django.db.models import F, Prefetch, QuerySet
 from django.utils import timezone
 
 from orgs import accounts, audit
-from orgs.access import OPERATOR, Actor, Right, require
+from orgs.access import OPERATOR, Actor, Right, require, require_may_remove
 from orgs.errors import Conflict, Invalid, NotFound
 from orgs.inputs import Write, parse
 from orgs.models import Organization, Role, User, Workspace, WorkspacePermission
@@ -59,8 +59,7 @@ def change_role(actor: Actor, workspace: Workspace, user_id: int, change: RoleCh
 def remove_member(actor: Actor, workspace: Workspace, user_id: int) -> User:
     """An admin can remove anyone, and anyone can leave from the site."""
     lock_roles(workspace.organization)
-    is_leaving = actor.user is not None and actor.user.pk == user_id and actor.token is None
-    require(actor, workspace, Right.SEE_SETTINGS if is_leaving else Right.ADMINISTER)
+    require_may_remove(actor, workspace, user_id)
     user = _holder(workspace.roles.all(), user_id)
     apply_role(actor, workspace, user, None)
     return user

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from memories.core.trust import trust_of
 from memories.models import Memory, Turn
-from memories.types import MemoryType, Status
+from memories.types import MemoryType
 from orgs.models import Workspace
 from ranking.brief.quoted_data import quoted
 
@@ -60,7 +60,7 @@ class Shelf:
         return self._newest([_current(self.workspace).filter(type=label)], count)
 
     def standing_among(self, memory_ids: Collection[UUID]) -> list[Entry]:
-        return self._entries(Memory.objects.filter(id__in=memory_ids, type__in=STANDING_TYPES, status=Status.CURRENT))
+        return self._entries(Memory.objects.current().filter(id__in=memory_ids, type__in=STANDING_TYPES))
 
     def count(self) -> tuple[int, bool]:
         """How many are pinned or standing, and whether the count stopped early."""
@@ -105,4 +105,4 @@ class Shelf:
 
 
 def _current(workspace: Workspace) -> QuerySet[Memory]:
-    return Memory.objects.filter(workspace=workspace, status=Status.CURRENT)
+    return Memory.objects.current_in(workspace)

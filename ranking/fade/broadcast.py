@@ -8,15 +8,12 @@ import time
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db import connection
 from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
+from orgs.redis_client import redis_client, redis_key
 from ranking.fade.setting import Setting, stored_setting
 from ranking.models import FadeSetting
 
-HOLD_SECONDS = 30
 HEARTBEAT_SECONDS = 5
 GONE_AFTER_SECONDS = 3 * HEARTBEAT_SECONDS
 
@@ -31,7 +28,7 @@ def drop_held(organization_id: int) -> None:
 
 
 def publish(organization_id: int, version: int) -> None:
-    _redis().publish(_key("changes"), f"{organization_id}:{version}")
+    redis_client().publish(_key("changes"), f"{organization_id}:{version}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +42,7 @@ def confirmations(organization_id: int) -> Confirmations | None:
     row = FadeSetting.objects.filter(organization_id=organization_id).first() or FadeSetting()
     changed_at = row.changed_at.timestamp() if row.changed_at else 0
     try:
-        with _redis().pipeline(transaction=False) as pipeline:
+        with redis_client().pipeline(transaction=False) as pipeline:
             pipeline.zrangebyscore(_key("processes"), time.time() - GONE_AFTER_SECONDS, "+inf")
             pipeline.hgetall(_key(f"acknowledged:{organization_id}"))
             live, acknowledged = pipeline.execute()
@@ -53,7 +50,7 @@ def confirmations(organization_id: int) -> Confirmations | None:
         return None
 
     def has_confirmed(name: str) -> bool:
-        holding_since = max(float(name.rpartition("@")[2]), time.time() - HOLD_SECONDS)
+        holding_since = max(float(name.rpartition("@")[2]), time.time() - settings.KORIUM_SETTINGS_HOLD_SECONDS)
         return holding_since > changed_at or int(acknowledged.get(name, -1)) >= row.version
 
     return Confirmations(sum(map(has_confirmed, live)), len(live))
@@ -67,7 +64,7 @@ class _Listener:
     def setting(self, organization_id: int) -> Setting:
         # A drop swaps the dictionary, so a read that it overtakes is stored where nobody looks.
         held, now = self._held, time.monotonic()
-        if (found := held.get(organization_id)) is None or now - found[1] > HOLD_SECONDS:
+        if (found := held.get(organization_id)) is None or now - found[1] > settings.KORIUM_SETTINGS_HOLD_SECONDS:
             found = held[organization_id] = stored_setting(organization_id), now
         return found[0]
 
@@ -77,7 +74,7 @@ class _Listener:
     def _listen(self) -> None:
         while True:
             try:
-                self._follow(_redis())
+                self._follow(redis_client())
             except (RedisError, OSError):
                 time.sleep(1)
 
@@ -102,7 +99,7 @@ class _Listener:
         self.drop(organization_id)
         key = _key(f"acknowledged:{organization_id}")
         redis.hset(key, name, str(version))
-        redis.expire(key, 2 * HOLD_SECONDS)
+        redis.expire(key, 2 * settings.KORIUM_SETTINGS_HOLD_SECONDS)
 
 
 @functools.cache
@@ -111,18 +108,5 @@ def _listener(process_id: int) -> _Listener:
     return _Listener()
 
 
-def _redis() -> Redis:
-    return _client(settings.REDIS_URL)
-
-
-@functools.cache
-def _client(url: str) -> Redis:
-    # No retries: they would resubscribe silently, hiding that messages were missed.
-    return Redis.from_url(
-        url, decode_responses=True, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0)
-    )
-
-
 def _key(name: str) -> str:
-    # Channels are shared by all of a server's databases, so installations are told apart by name.
-    return f"korium:{connection.settings_dict['NAME']}:fade:{name}"
+    return redis_key(f"fade:{name}")

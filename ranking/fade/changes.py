@@ -15,7 +15,7 @@ from orgs.jobs import enqueue
 from orgs.models import Workspace
 from ranking.fade.broadcast import drop_held
 from ranking.fade.setting import Setting, stored_setting
-from ranking.fade.tasks import announce
+from ranking.fade.tasks import QUEUE, announce
 from ranking.models import FadeSetting
 
 CHANGED = "fade.changed"
@@ -103,6 +103,6 @@ def change_setting(actor: Actor, workspace: Workspace, version: int | None, **va
         details = {"before": asdict(before), "after": asdict(after)}
         audit.record(actor, CHANGED, organization=organization, workspace=workspace, details=details)
         # Announced after commit, or a search process could re-read the old row.
-        enqueue(announce, organization.id, row.version)
+        enqueue(announce, organization.id, row.version, queue=QUEUE)
     drop_held(organization.id)
     return after

@@ -46,7 +46,6 @@ class Sweep(models.Model):
     token = models.ForeignKey("orgs.Token", models.CASCADE, null=True, blank=True, related_name="+")
     strength = models.FloatField(help_text="The strength in force when it started.")
     started_at = models.DateTimeField(default=timezone.now)
-    advanced_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return str(self.id)

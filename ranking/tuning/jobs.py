@@ -10,14 +10,13 @@ from django.utils import timezone
 
 from orgs.access import Actor
 from orgs.errors import NotFound
-from orgs.jobs import enqueue
+from orgs.jobs import wake
 from orgs.models import Workspace
 from ranking.fade.setting import stored_setting
 from ranking.models.tuning import Sweep, SweptQuestion
 from ranking.tuning.questions import SavedQuestion, covered_questions
 from ranking.tuning.retrievals import strengths_with
 from ranking.tuning.sweep import Findings, Outcome, measure
-from ranking.tuning.tasks import run_sweep
 
 MOST_AT_ONCE = 200
 
@@ -68,7 +67,7 @@ def _start(actor: Actor, workspace: Workspace, questions: Sequence[SavedQuestion
         return running
     row = Sweep.objects.create(**whose)
     SweptQuestion.objects.bulk_create(SweptQuestion(sweep=row, question_id=q.id) for q in questions if q.answers)
-    enqueue(run_sweep, str(row.id))
+    wake(workspace.organization_id)
     return row
 
 

@@ -12,6 +12,7 @@ from pydantic import AfterValidator
 from memories.index.hit import Hit
 from orgs.access import Actor, Right, workspace_rights
 from orgs.errors import Invalid
+from orgs.http.forms import filled_in
 from orgs.inputs import Input, parse
 from orgs.models import Workspace
 from ranking.fade.loss_chart import loss_chart
@@ -102,10 +103,10 @@ def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str,
     later = {str(today + timedelta(days=days)): label for label, days in LATER.items()}
     context = {"workspace": workspace, "later": later, "typed": parameters}
     try:
-        values = _given(parameters, "enabled", "strength", "as_of")
+        values = filled_in(parameters, "enabled", "strength", "as_of")
         # A form without the switch tries its strength with Memories Fade on.
         trial = parse(Trial, {"enabled": True, **values} if "strength" in values else values)
-        asked = parse(Asked, _given(parameters, "q", "deeper", "find"))
+        asked = parse(Asked, filled_in(parameters, "q", "deeper", "find"))
     except Invalid as error:
         return context | {"preview_error": " ".join(message for field in error.fields.values() for message in field)}
 
@@ -150,7 +151,3 @@ def _move(before: int | None, after: int) -> tuple[str, str]:
     if before is None:
         return "new", ""
     return ("", "") if before == after else ("up" if after < before else "down", str(abs(after - before)))
-
-
-def _given(parameters: Mapping[str, Any], *names: str) -> dict[str, str]:
-    return {name: value for name in names if (value := parameters.get(name, "")).strip()}

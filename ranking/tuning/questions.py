@@ -15,7 +15,7 @@ from memories.index.hit import Hit
 from memories.models import Memory
 from memories.types import Status
 from orgs import audit
-from orgs.access import Actor, Right, organization_admins, readable_workspaces, require
+from orgs.access import Actor, Right, is_organization_admin, readable_workspaces, require
 from orgs.errors import Conflict, Invalid, NotFound
 from orgs.inputs import NUMBER, Input, Write
 from orgs.models import Workspace
@@ -131,7 +131,7 @@ def covered_questions(actor: Actor, workspace: Workspace, only: Collection[int] 
     """The workspace's own. One value serves all, so on the top workspace its admins get every shared workspace's."""
     rows, covered = own_questions(actor, workspace), [workspace]
     organization = workspace.organization
-    if workspace.is_top and (actor.user is None or organization_admins(organization).contains(actor.user)):
+    if workspace.is_top and is_organization_admin(actor, organization):
         covered = [readable for readable in readable_workspaces(actor, organization) if not readable.is_personal]
         rows = Question.objects.filter(workspace__in=covered)
     return as_saved((rows if only is None else rows.filter(id__in=only)).order_by("id"), covered)

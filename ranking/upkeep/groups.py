@@ -16,7 +16,7 @@ from django.db.models import BinaryField, Func, QuerySet, TextField, Value
 from django.db.models.functions import MD5, Concat
 from numpy.typing import NDArray
 
-from memories.index.connection import HalfVector
+from memories.index.connection import unpack_vector
 from memories.models import Link, Memory
 
 SEEDS = 1000
@@ -70,7 +70,7 @@ def apart(groups: Iterable[list[UUID]]) -> Iterator[list[UUID]]:
 
 
 def _vectors(notes: Sequence[Any]) -> NDArray[np.float32]:
-    return np.stack([HalfVector(bytes(note.vector)).to_numpy() for note in notes])
+    return np.stack([unpack_vector(note.vector) for note in notes])
 
 
 def _linked_seeds(seeds: Sequence[Memory]) -> dict[UUID, list[int]]:

@@ -1,13 +1,13 @@
 """Running upkeep: once for each workspace and UTC day, however often it is started."""
 
 from collections.abc import Callable
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from memories.models import Memory
-from memories.types import Status
 from orgs.access import OPERATOR, Right, require
 from orgs.models import Workspace
 from ranking.models.upkeep import UpkeepRun
@@ -28,29 +28,39 @@ STEPS: dict[str, Callable[[UpkeepRun], None]] = {
 
 
 def kept_workspaces() -> QuerySet[Workspace]:
-    holds_memories = Exists(Memory.objects.filter(workspace=OuterRef("id"), status=Status.CURRENT))
+    holds_memories = Exists(Memory.objects.current().filter(workspace=OuterRef("id")))
     unfinished = Exists(UpkeepRun.objects.filter(workspace=OuterRef("id")).exclude(step=UpkeepRun.Step.DONE))
     return Workspace.objects.filter(holds_memories | unfinished, archived_at=None).select_related("organization")
 
 
-def done_on(day: date) -> Exists:
-    """A condition on workspaces."""
-    return Exists(UpkeepRun.objects.filter(workspace=OuterRef("id"), day=day, step=UpkeepRun.Step.DONE))
+def start_run(workspace: Workspace) -> UpkeepRun:
+    """Returns today's run, which it creates if need be, and drops old reports."""
+    today = timezone.now().date()
+    runs = UpkeepRun.objects.filter(workspace=workspace)
+    runs.filter(day__lt=today - REPORTS_KEPT_FOR).delete()
+    return runs.get_or_create(workspace=workspace, day=today)[0]
+
+
+def runs_due() -> QuerySet[UpkeepRun]:
+    """Each workspace's earliest unfinished run."""
+    unfinished = UpkeepRun.objects.filter(workspace__archived_at=None).exclude(step=UpkeepRun.Step.DONE)
+    earlier = unfinished.filter(workspace=OuterRef("workspace"), day__lt=OuterRef("day"))
+    return unfinished.exclude(Exists(earlier)).select_related("workspace__organization")
+
+
+def take_step(run: UpkeepRun) -> bool:
+    # First, or a memory that a search has just returned could be taken for unused.
+    count_recalls()
+    with suppress(Overtaken):
+        STEPS[run.step](run)
+    return True
 
 
 def keep_up(workspace: Workspace) -> UpkeepRun:
-    """Finish today's run, after any that an earlier day left unfinished."""
+    """Finishes today's run in this process, after any that an earlier day left unfinished."""
     require(OPERATOR, workspace, Right.CURATE)
-    today = timezone.now().date()
-    # Or a memory that a search has just returned could be taken for unused.
-    count_recalls()
-    runs = UpkeepRun.objects.filter(workspace=workspace).select_related("workspace__organization")
-    runs.get_or_create(workspace=workspace, day=today)
-    for run in runs.exclude(step=UpkeepRun.Step.DONE).order_by("day"):
-        while not run.done:
-            try:
-                STEPS[run.step](run)
-            except Overtaken:
-                run.refresh_from_db()
-    runs.filter(day__lt=today - REPORTS_KEPT_FOR).delete()
-    return runs.get(day=today)
+    todays = start_run(workspace)
+    while run := runs_due().filter(workspace=workspace).first():
+        take_step(run)
+    todays.refresh_from_db()
+    return todays

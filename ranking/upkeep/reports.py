@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
-from korium.web.cards import as_cards
+from memories.core.cards import as_cards
 from memories.models import Memory
 from memories.models.review import Reason
 from memories.review.queue import open_items

@@ -3,12 +3,11 @@
 from django.db.models import QuerySet
 
 from memories.models import Memory
-from memories.types import Status
 from orgs.models import Workspace
 
 
 def current(workspace: Workspace) -> QuerySet[Memory]:
-    return Memory.objects.filter(workspace=workspace, status=Status.CURRENT)
+    return Memory.objects.current_in(workspace)
 
 
 def unprotected(workspace: Workspace) -> QuerySet[Memory]:

@@ -24,7 +24,7 @@ SEED = "The lighthouse keeper logs every passing ship."
 CHANGE_FADE = """
 from orgs.access import Actor
 from orgs.models import User, Workspace
-from ranking.fade.changing import FadeChange, change_fade
+from ranking.fade.changes import FadeChange, change_fade
 change_fade(Actor(User.objects.get()), Workspace.objects.get(slug="acme"), FadeChange(strength={strength}))
 """
 numbers = itertools.count(1000)
@@ -32,7 +32,7 @@ numbers = itertools.count(1000)
 
 @pytest.fixture(scope="module")
 def installation():
-    with new_installation() as korium:
+    with new_installation(KORIUM_SETTINGS_HOLD_SECONDS="3") as korium:
         korium.token = korium.up().create_organization()
         with workspace_client(korium.url, korium.token) as korium.client:
             save(korium.client, SEED)
@@ -234,6 +234,8 @@ def test_no_log_holds_a_text_a_query_a_token_or_a_link(korium):
     httpx.get(link, follow_redirects=True).raise_for_status()
     httpx.post(link)
     httpx.get(f"{korium.url}/w/acme/acme/search/?q=lighthouse")
+    with traffic_on(korium) as traffic:
+        traffic.save(korium.client, pages=400)
     found(korium.client, "lighthouse")
     korium.client.post("memories/", json={"text": "lighthouse\0"})
 

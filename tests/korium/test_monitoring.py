@@ -53,7 +53,7 @@ def fail(*_, **__):
 
 
 def test_a_crashed_request_is_logged_without_its_path_or_its_errors_message(db, client, monkeypatch, discreet_log):
-    monkeypatch.setattr("orgs.api.ApiView.dispatch", fail)
+    monkeypatch.setattr("orgs.http.api_views.ApiView.dispatch", fail)
     client.raise_request_exception = False
     assert client.get(f"/api/v1/orgs/{PRIVATE}/workspaces/?q={PRIVATE}").status_code == 500
     for expected in ("Internal Server Error: /api/v1/orgs/<slug:org>/workspaces/", "in fail", "ValueError", "KeyError"):

@@ -32,6 +32,7 @@ class Installation:
             "KORIUM_HOME": str(self.home),
             "KORIUM_VENV": sys.prefix,
             "KORIUM_WORKER_PROCESSES": "1",
+            "KORIUM_BEAT_SECONDS": "2",
             **variables,
         }
         self.launcher = None

@@ -120,6 +120,7 @@ def process_environment(transactional_db):
         "DJANGO_SETTINGS_MODULE": "korium.settings",
         "KORIUM_SECRET_KEY": settings.SECRET_KEY,
         "KORIUM_WORKER_PROCESSES": "1",
+        "KORIUM_BEAT_SECONDS": "2",
         "KORIUM_LOG_ERROR_MESSAGES": "1",
     }
 
@@ -127,7 +128,7 @@ def process_environment(transactional_db):
 @pytest.fixture
 def processes(process_environment, tmp_path):
     # Earlier tests published jobs that no worker took.
-    redis.from_url(process_environment["REDIS_URL"]).delete("jobs", "settings")
+    redis.from_url(process_environment["REDIS_URL"]).flushdb()
     with ExitStack() as stack:
         yield Processes(process_environment, tmp_path, stack)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from korium.web.connect.clients import NO_SECRET, clients, hook_commands
 from orgs.access import Actor, Right, can, readable_workspaces
 from orgs.errors import Invalid, NotFound
-from orgs.http.page_views import workspace_page
+from orgs.http.page_views import PageRequest, workspace_page
 from orgs.http.refusals import refusal_as_message
 from orgs.inputs import parse
 from orgs.models import Token, Workspace
@@ -20,7 +20,7 @@ from orgs.tokens import tokens
 
 @never_cache
 @workspace_page(Right.READ)
-def connect_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def connect_page(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     context: dict[str, Any] = {"typed": {"limit_to_workspace": True}}
     secret = NO_SECRET
     if request.method == "POST":
@@ -43,11 +43,11 @@ def connect_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> Ht
 
 @require_POST
 @workspace_page(Right.READ)
-def switch_token(request: HttpRequest, actor: Actor, workspace: Workspace, token_id: int, switch: str) -> HttpResponse:
+def switch_token(request: PageRequest, actor: Actor, workspace: Workspace, token_id: int, switch: str) -> HttpResponse:
     """One switch at a time, so that a page left open cannot put back another that someone has since moved."""
     change = parse(tokens.TokenChange, {switch: "on" in request.POST})
     token = tokens.change_token(actor, _made_here(actor, workspace, token_id).pk, change)
-    if "HX-Request" in request.headers:
+    if request.htmx:
         return render(
             request, "korium/web/connect/_switch.html", {"workspace": workspace, "token": token, "switch": switch}
         )
@@ -56,7 +56,7 @@ def switch_token(request: HttpRequest, actor: Actor, workspace: Workspace, token
 
 @require_POST
 @workspace_page(Right.READ)
-def limit_token(request: HttpRequest, actor: Actor, workspace: Workspace, token_id: int) -> HttpResponse:
+def limit_token(request: PageRequest, actor: Actor, workspace: Workspace, token_id: int) -> HttpResponse:
     token = _made_here(actor, workspace, token_id)
     limits = _limits(request.POST)
     if token.owner != actor.user and not token.owner.is_service_account:
@@ -71,7 +71,7 @@ def limit_token(request: HttpRequest, actor: Actor, workspace: Workspace, token_
 
 @require_POST
 @workspace_page(Right.READ)
-def revoke_token(request: HttpRequest, actor: Actor, workspace: Workspace, token_id: int) -> HttpResponse:
+def revoke_token(request: PageRequest, actor: Actor, workspace: Workspace, token_id: int) -> HttpResponse:
     revoked = tokens.revoke_token(actor, _made_here(actor, workspace, token_id).pk)
     messages.success(request, f"The token “{revoked}” is revoked.")
     return redirect("connect", **workspace.url_kwargs)

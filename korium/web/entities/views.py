@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from korium.web.cards import as_cards
+from memories.core.cards import as_cards
 from memories.core.selectors import NEWEST_FIRST
 from memories.extraction import entities
 from memories.extraction.entities import EntityQuery, Merging, Renaming

@@ -10,11 +10,11 @@ from django.db.models import BinaryField, Func, QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from korium.web.cards import as_cards
 from korium.web.graph.subjects import group_by_subject, name_subjects
+from memories.core.cards import as_cards
 from memories.core.selectors import NEWEST_FIRST
 from memories.extraction.entities import most_mentioned
-from memories.index.connection import HalfVector
+from memories.index.connection import unpack_vector
 from memories.models import Entry, Link, Memory
 from orgs.http.paging import paginate
 from orgs.models import Workspace
@@ -101,7 +101,7 @@ def _vectors(memory_ids: list[UUID]) -> dict[UUID, np.ndarray]:
     """Each memory's opening passage stands for it."""
     packed = Func("embedding", function="halfvec_send", output_field=BinaryField())
     openings = Entry.objects.filter(memory__in=memory_ids, start=0, embedding__isnull=False).exclude(turn__gt=1)
-    vectors = {key: HalfVector(bytes(binary)).to_numpy() for key, binary in openings.values_list("memory", packed)}
+    vectors = {key: unpack_vector(binary) for key, binary in openings.values_list("memory", packed)}
     # Between a change of model and a reindex, vectors differ in length.
     length = max(map(len, vectors.values()), default=0)
     return {key: vector for key, vector in vectors.items() if len(vector) == length}

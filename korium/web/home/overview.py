@@ -15,7 +15,6 @@ from django.db.models.functions import Left
 from korium.web.graph.subjects import telling_words
 from memories.core.recalls import usage_of
 from memories.models import Memory
-from memories.types import Status
 from orgs.access import Actor, Right, require
 from orgs.models import Workspace
 
@@ -64,7 +63,7 @@ class Overview:
 
 def overview_of(actor: Actor, workspace: Workspace, today: date) -> Overview:
     require(actor, workspace, Right.READ)
-    current = Memory.objects.filter(workspace=workspace, status=Status.CURRENT).order_by("-saved_at", "-id")
+    current = Memory.objects.current_in(workspace).order_by("-saved_at", "-id")
     newest = list(current.values_list("source", "by_agent", "tags", Left("text", 200))[:SAMPLE])
     midnight = datetime.combine(today, time(), UTC)
     return Overview(

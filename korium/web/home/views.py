@@ -6,15 +6,15 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from korium.web.cards import as_cards
 from korium.web.hashtags import split_tags
 from korium.web.home.overview import overview_of
+from memories.core.cards import as_cards
 from memories.core.drafts import Draft
 from memories.core.selectors import NEWEST_FIRST, Browse, matching_memories
 from memories.save import save_memory
 from orgs.access import Actor, Right, is_support, readable_workspaces
 from orgs.errors import Invalid, KoriumError
-from orgs.http.forms import filled_in, typed_text
+from orgs.http.forms import filled_in
 from orgs.http.page_views import workspace_page
 from orgs.inputs import parse
 from orgs.models import Organization, User, Workspace
@@ -39,7 +39,7 @@ def home_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpR
 
 
 def _composed(form: QueryDict) -> Draft:
-    text, tags = split_tags(typed_text(form))
+    text, tags = split_tags(filled_in(form, "text").get("text", ""))
     if tags and not text:
         raise Invalid.of("text", "Write something besides the tags.")
     fields = filled_in(form, "type", "source", "saved_at")

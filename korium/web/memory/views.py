@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from korium.web.cards import as_cards
 from korium.web.memory.freshness import freshness_in_words
+from memories.core.cards import as_cards
 from memories.core.drafts import Draft
 from memories.core.selectors import NEWEST_FIRST, get_memory, history_of
 from memories.core.trust import trust_of
@@ -24,7 +24,7 @@ from memories.save import save_memory
 from memories.types import Status
 from orgs.access import Actor, Right, workspace_rights
 from orgs.errors import Conflict, Invalid, KoriumError, NotFound
-from orgs.http.forms import back, filled_in, given, text_refused, typed_text
+from orgs.http.forms import back, filled_in, parse_form, text_refused
 from orgs.http.page_views import workspace_page
 from orgs.http.refusals import refusal_as_message
 from orgs.inputs import parse
@@ -44,7 +44,7 @@ def act(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: UUI
         # The address of a memory's page serves as well as its id.
         fields["other_id"] = str(address).strip().partition("?")[0].partition("#")[0].rstrip("/").rpartition("/")[2]
     try:
-        memory_id = chosen.perform(actor, workspace, memory_id, given(chosen.shape, fields)).memory.id
+        memory_id = chosen.perform(actor, workspace, memory_id, parse_form(chosen.shape, fields)).memory.id
         messages.success(request, chosen.done)
     except (Invalid, Conflict) as error:
         if "text" in fields:
@@ -87,7 +87,7 @@ def memory_card(request: HttpRequest, actor: Actor, workspace: Workspace, memory
 @workspace_page(Right.SAVE)
 def replace_memory(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: UUID) -> HttpResponse:
     old = get_memory(actor, workspace, memory_id)
-    fields = {"text": typed_text(request.POST), "type": old.type, **filled_in(request.POST, "type")}
+    fields = {"text": "", "type": old.type, **filled_in(request.POST, "text", "type")}
     try:
         saved = save_memory(actor, workspace, parse(Draft, {**fields, "tags": old.tags, "replaces": old.id}))
     except KoriumError as refusal:

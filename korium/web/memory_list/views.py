@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from korium.web.cards import as_cards
+from memories.core.cards import as_cards
 from memories.core.selectors import NEWEST_FIRST, Browse, matching_memories
 from memories.models import Memory
 from memories.types import Status

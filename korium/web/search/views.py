@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
@@ -12,7 +12,7 @@ from django_htmx.http import replace_url
 from orgs.access import Actor, Right
 from orgs.errors import Invalid
 from orgs.http.forms import filled_in
-from orgs.http.page_views import workspace_page
+from orgs.http.page_views import PageRequest, workspace_page
 from orgs.inputs import parse
 from orgs.models import Workspace
 from ranking.answers.answers import answer
@@ -25,9 +25,9 @@ PAGE_SIZES = (10, 25, 50, MAX_PAGE)
 @require_safe
 @vary_on_headers("HX-Request")
 @workspace_page(Right.READ)
-def search_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def search_page(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     # htmx asks while the query is being typed. Enter loads the page, and only that is recorded.
-    typing = "HX-Request" in request.headers
+    typing = bool(request.htmx)
 
     def respond(query: Query) -> dict[str, Any]:
         found = search(actor, workspace, query, record=not typing)
@@ -41,12 +41,12 @@ def search_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> Htt
 
 @require_safe
 @workspace_page(Right.READ)
-def answer_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def answer_page(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     return _render(request, workspace, "search.html", lambda query: {"answer": answer(actor, workspace, query)})
 
 
 def _render(
-    request: HttpRequest, workspace: Workspace, template: str, respond: Callable[[Query], dict[str, Any]]
+    request: PageRequest, workspace: Workspace, template: str, respond: Callable[[Query], dict[str, Any]]
 ) -> HttpResponse:
     context = {"workspace": workspace, "query": request.GET.get("q", "").strip(), "also": request.GET.getlist("also")}
     try:

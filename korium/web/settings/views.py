@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -16,7 +16,7 @@ from memories.llm.setting import LanguageModelChange, change_language_model
 from memories.review import reconciliation
 from orgs.access import Actor, Right, can
 from orgs.errors import Conflict, Invalid
-from orgs.http.page_views import workspace_page
+from orgs.http.page_views import PageRequest, workspace_page
 from orgs.inputs import parse
 from orgs.models import Workspace
 from ranking.fade.broadcast import confirmations
@@ -31,13 +31,13 @@ from ranking.tuning.sweep_panel import findings_context
 
 @require_safe
 @workspace_page(Right.SEE_SETTINGS)
-def settings_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def settings_page(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     return _whole_page(request, card_context(actor, workspace, cursor=request.GET.get("changes")))
 
 
 @require_POST
 @workspace_page(Right.CHANGE_SETTINGS)
-def save_fade(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def save_fade(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     form = request.POST
     typed = Attempt(strength=form.get("strength", ""), enabled=form.get("enabled") == "on", version=form.get("version"))
     values = {"strength": typed.strength, "enabled": typed.enabled, "version": typed.version}
@@ -46,20 +46,20 @@ def save_fade(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpR
 
 @require_POST
 @workspace_page(Right.CHANGE_SETTINGS)
-def take_back_change(request: HttpRequest, actor: Actor, workspace: Workspace, change_id: int) -> HttpResponse:
+def take_back_change(request: PageRequest, actor: Actor, workspace: Workspace, change_id: int) -> HttpResponse:
     version = parse(VersionedWrite, {"version": request.POST.get("version")}).version
     return _attempt(request, actor, workspace, Attempt(), lambda: take_back(actor, workspace, change_id, version))
 
 
 @require_safe
 @workspace_page(Right.SEE_SETTINGS)
-def confirmed_processes(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def confirmed_processes(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     context = {"workspace": workspace, "confirmations": confirmations(workspace.organization_id)}
     return render(request, "korium/web/settings/_confirmations.html", context)
 
 
 def _attempt(
-    request: HttpRequest, actor: Actor, workspace: Workspace, typed: Attempt, save: Callable[[], Setting]
+    request: PageRequest, actor: Actor, workspace: Workspace, typed: Attempt, save: Callable[[], Setting]
 ) -> HttpResponse:
     before = stored_setting(workspace.organization_id)
     try:
@@ -71,7 +71,7 @@ def _attempt(
         # The form takes the new version: having been told, the admin may save again.
         told = replace(typed, conflict=error.message, version=None)
         return _card(request, card_context(actor, workspace, told), error.status)
-    if "HX-Request" not in request.headers:
+    if not request.htmx:
         messages.success(request, f"Saved. Memories Fade is now {after}.")
         return redirect("settings", **workspace.url_kwargs)
     if after.model != before.model:
@@ -79,14 +79,14 @@ def _attempt(
     return _card(request, card_context(actor, workspace, Attempt(saved=True, changed=after != before)), 200)
 
 
-def _card(request: HttpRequest, context: dict[str, Any], status: int) -> HttpResponse:
-    if "HX-Request" not in request.headers:
+def _card(request: PageRequest, context: dict[str, Any], status: int) -> HttpResponse:
+    if not request.htmx:
         return _whole_page(request, context, status)
     response = render(request, "korium/web/settings/_fade_card_reply.html", context, status=status)
     return response if context["attempt"].errors else trigger_client_event(response, "setting-changed", after="settle")
 
 
-def _whole_page(request: HttpRequest, context: dict[str, Any], status: int = 200) -> HttpResponse:
+def _whole_page(request: PageRequest, context: dict[str, Any], status: int = 200) -> HttpResponse:
     actor, workspace = context["actor"], context["workspace"]
     if can(actor, workspace, Right.READ):
         context |= findings_context(actor, workspace, request.GET) | preview_context(actor, workspace, request.GET)
@@ -96,7 +96,7 @@ def _whole_page(request: HttpRequest, context: dict[str, Any], status: int = 200
 
 @require_POST
 @workspace_page(Right.CHANGE_SETTINGS)
-def save_model(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def save_model(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     typed = {"model": request.POST.get("model", ""), "version": request.POST.get("version")}
     try:
         setting = choose_model(actor, workspace, parse(ModelChoice, typed))
@@ -109,9 +109,9 @@ def save_model(request: HttpRequest, actor: Actor, workspace: Workspace) -> Http
 
 @require_POST
 @workspace_page(Right.MANAGE)
-def set_reconciling(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def set_reconciling(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     reconciliation.set_reconciling(actor, workspace, "automatically" in request.POST)
-    if "HX-Request" in request.headers:
+    if request.htmx:
         card = reconcile_card(actor, workspace) | {"saved": True}
         return render(request, "korium/web/settings/_reconcile_card.html", card)
     return redirect(reverse("settings", kwargs=workspace.url_kwargs) + "#reconcile")
@@ -124,7 +124,7 @@ def reconcile_card(actor: Actor, workspace: Workspace) -> dict[str, object]:
 
 @require_POST
 @workspace_page(Right.SEE_SETTINGS)
-def switch_language_model(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+def switch_language_model(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     change = parse(LanguageModelChange, {"enabled": request.POST.get("enabled")})
     change_language_model(actor, workspace, change)
     messages.success(request, f"The language model is {'on' if change.enabled else 'off'}.")

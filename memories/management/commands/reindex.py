@@ -5,7 +5,6 @@ from tqdm import tqdm
 
 from memories.index.rebuild import reindex
 from memories.models import Memory
-from memories.types import Status
 from orgs.access import OPERATOR, Right, access_path
 from orgs.commands import KoriumCommand
 from orgs.models import Workspace
@@ -22,7 +21,7 @@ class Command(KoriumCommand):
             ids = [access_path(OPERATOR, workspace, Right.READ).id]
         else:
             ids = list(Workspace.objects.filter(index_state__isnull=False).values_list("id", flat=True))
-        total = Memory.objects.filter(workspace__in=ids, status=Status.CURRENT).count()
+        total = Memory.objects.current().filter(workspace__in=ids).count()
         with tqdm(total=total, unit=" memories") as bar:
             for workspace_id in ids:
                 reindex(workspace_id, bar.update)

@@ -24,12 +24,19 @@ def from_wheel(python, folder):
 
 
 def from_git(python, folder):
-    if not (CHECKOUT / ".git").exists():
-        pytest.skip("this copy of the source is not a git repository")
     # pip alone would take minutes over the dependencies.
     uv("pip", "install", f"--python={python}", "pip", f"--requirements={CHECKOUT / 'requirements.txt'}")
-    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=CHECKOUT, text=True).strip()
-    subprocess.run([python, "-m", "pip", "install", "--quiet", f"git+file://{CHECKOUT}@{commit}"], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", f"git+file://{commit_working_tree(folder)}"], check=True)
+
+
+def commit_working_tree(folder):
+    """A new repository with the checkout's files as they are now, committed or not."""
+    repository = folder / "repository"
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run([*git, "init", "--quiet", repository], check=True)
+    for command in (["add", "--all"], ["commit", "--quiet", "--message=The working tree"]):
+        subprocess.run([*git, f"--git-dir={repository / '.git'}", "--work-tree=.", *command], cwd=CHECKOUT, check=True)
+    return repository
 
 
 @pytest.mark.parametrize("install_into", [from_wheel, from_git])

@@ -4,17 +4,18 @@ from playwright.sync_api import expect
 from memories.extraction import entities, mentions
 from memories.extraction.entities import Merging, Renaming
 from memories.extraction.names import names_of
-from memories.extraction.tasks import find_entities
+from memories.extraction.tasks import ENTITY_SCAN
 from memories.forget.forget import forget_memory
 from memories.models.extraction import Entity
 from orgs.errors import Conflict, Forbidden, NotFound
+from tests.support.jobs import finish_jobs
 from tests.support.notes import Notes, turns
 
 W = "/api/v1/orgs/acme/workspaces/platform/"
 
 
 def mentioned(notes):
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     return {
         each.entity.name: len(each.memory_ids) for each in entities.recent_entities(notes.actor, notes.workspace, 50)
     }
@@ -52,7 +53,7 @@ def test_entities_come_from_text_speakers_and_tags_of_current_memories(notes, mo
 def test_rename_and_merge_hold_for_later_memories(notes):
     notes.save("Invoices are stored in Postgres.")
     notes.save("Backups of PG go to tape.")
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     postgres, pg = named(notes, "postgres"), named(notes, "pg")
     with pytest.raises(Conflict, match="Merge"):
         entities.rename_entity(notes.actor, notes.workspace, pg.id, Renaming(name="Postgres"))
@@ -68,7 +69,7 @@ def test_entities_never_cross_workspaces_and_only_people_change_them(api, cast, 
     notes.save("Builds run on Jenkins.")
     top = Notes(cast.member, cast.top)
     top.save("Docs run on Sphinx.")
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     jenkins = named(notes, "Jenkins")
     with pytest.raises(NotFound):
         entities.merge_entity(cast.member, cast.inner, jenkins.id, Merging(into=named(top, "Sphinx").id))
@@ -82,7 +83,7 @@ def test_entities_never_cross_workspaces_and_only_people_change_them(api, cast, 
 def test_forget_removes_the_names_that_only_it_used(cast, notes):
     secret = notes.save("We are buying Initech with help from Deloitte.")
     notes.save("The audit is done by Deloitte.")
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     entities.rename_entity(notes.actor, notes.workspace, named(notes, "Initech").id, Renaming(name="Initech Ltd"))
     forget_memory(cast.admin, cast.inner, secret.id)
     assert list(Entity.objects.values_list("key", flat=True)) == ["deloitte"]
@@ -91,7 +92,7 @@ def test_forget_removes_the_names_that_only_it_used(cast, notes):
 def test_graph_shows_entities(client, cast, notes):
     notes.save("Builds run on Jenkins.")
     notes.save("Nobody may restart Jenkins by hand.")
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     client.force_login(cast.viewer.user)
     [mention] = client.get("/w/acme/platform/memories/graph/").context["graph"]["mentions"]
     assert (mention["kind"], mention["label"], len(mention["memory_ids"])) == ("entity", "Jenkins", 2)
@@ -101,7 +102,7 @@ def test_graph_shows_entities(client, cast, notes):
 def test_renaming_and_merging_in_the_browser(browse, cast, notes, assert_accessible):
     notes.save("Invoices are stored in Postgres.")
     notes.save("Backups of PG go to tape.")
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     page = browse(cast.member, "/w/acme/platform/entities/")
     page.on("dialog", lambda dialog: dialog.accept())
     assert_accessible(page)

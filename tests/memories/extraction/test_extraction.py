@@ -1,19 +1,17 @@
-from datetime import timedelta
-
 import pytest
-import time_machine
-from django.utils import timezone
 from playwright.sync_api import expect
 
 from memories.extraction import jobs
 from memories.extraction.extraction import Chat, facts_of, start_extraction
 from memories.extraction.fact_rules import stated
 from memories.extraction.pasted_chats import pasted_chat
+from memories.extraction.tasks import EXTRACTION
 from memories.forget.forget import forget_memory
 from memories.models import Memory
 from memories.models.extraction import Extraction
 from memories.models.language_model import LanguageModelSetting
 from orgs.errors import Forbidden
+from tests.support.jobs import finish_jobs
 from tests.support.notes import turns
 from tests.support.services import wait_until
 
@@ -27,7 +25,7 @@ CHAT = turns(
 
 def extracted(notes, **chat):
     job = start_extraction(notes.actor, notes.workspace, Chat(**chat))
-    jobs.run_extraction(job.id)
+    finish_jobs(EXTRACTION)
     return Extraction.objects.get(id=job.id)
 
 
@@ -77,7 +75,7 @@ def test_rejected_or_forgotten_fact_is_not_proposed_again(api, cast, notes):
 
 def test_transcript_saved_with_extract_gives_facts_that_are_forgotten_with_it(cast, notes):
     transcript = notes.save(age=30, turns=CHAT, extract=True)
-    jobs.run_extraction(Extraction.objects.get().id)
+    finish_jobs(EXTRACTION)
     assert sorted(transcript.derived.values_list("turn", "memory__saved_at")) == [
         (2, transcript.saved_at),
         (3, transcript.saved_at),
@@ -89,7 +87,7 @@ def test_transcript_saved_with_extract_gives_facts_that_are_forgotten_with_it(ca
 def test_forget_deletes_a_chat_that_still_waits(cast, notes):
     job = start_extraction(notes.actor, notes.workspace, Chat(turns=CHAT))
     forget_memory(cast.admin, cast.inner, notes.save(CHAT[1]["text"]).id)
-    jobs.run_extraction(job.id)
+    finish_jobs(EXTRACTION)
     job.refresh_from_db()
     assert (job.chat, job.fact_ids, job.done) == ([], [], True)
     assert "Send it again" in job.notices[0]
@@ -101,11 +99,9 @@ def test_job_killed_halfway_is_finished_by_another_worker(notes, monkeypatch):
     propose = jobs._propose
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(jobs, "_propose", lambda *arguments: propose(*arguments) and exit())
-        jobs.run_extraction(job.id)
-    jobs.run_extraction(job.id)
+        finish_jobs(EXTRACTION)
     assert Memory.objects.count() == 2
-    with time_machine.travel(timezone.now() + timedelta(minutes=10)):
-        jobs.run_extraction(job.id)
+    finish_jobs(EXTRACTION)
     job.refresh_from_db()
     assert [fact.metadata["turn"] for fact in facts_of(job)] == [1, 21, 41, 61]
 
@@ -118,7 +114,7 @@ def test_slow_worker_does_not_end_a_job_that_another_has_taken_over(notes, monke
         return []
 
     monkeypatch.setattr(jobs, "facts_by_rule", overtaken)
-    jobs.run_extraction(job.id)
+    EXTRACTION.step(job)
     job.refresh_from_db()
     assert (job.done, len(job.chat)) == (False, 3)
 

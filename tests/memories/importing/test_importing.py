@@ -11,19 +11,20 @@ from django.db import connection
 from memories.core.drafts import Draft
 from memories.core.tombstones import FORGOTTEN
 from memories.importing import pipeline
-from memories.importing.jobs import sole_runner
 from memories.importing.local_files import job_for, opened_path, run_here
 from memories.importing.survey import survey
 from memories.index.embedding import Embedder
 from memories.models import IndexState, Link, Memory
 from memories.models.imports import ImportJob, ImportKey, ImportRelation
 from memories.models.review import ReviewItem
-from memories.review.tasks import scan_for_duplicates
+from memories.review.tasks import DUPLICATE_SCAN
 from memories.save import save_memory
 from memories.undo.undo import Work, undo
 from orgs.access import OPERATOR
+from orgs.jobs import sole_runner
 from orgs.models import AuditEntry
 from ranking.search.search import Query, search
+from tests.support.jobs import finish_jobs
 
 
 @pytest.fixture
@@ -210,7 +211,10 @@ def test_a_finished_import_keeps_only_its_report(run, samples):
 
 def test_one_file_is_not_imported_by_two_processes_at_once(cast, processes, samples):
     path = samples / "notes.csv"
-    with opened_path(path) as source, sole_runner(job_for(OPERATOR, cast.inner, path.name, source, survey(source))):
+    with (
+        opened_path(path) as source,
+        sole_runner("import", job_for(OPERATOR, cast.inner, path.name, source, survey(source)).pk),
+    ):
         refused = processes.command("import", cast.inner.path, path)
     assert refused.returncode == 1 and "Another process" in refused.stderr
     done = processes.command("import", cast.inner.path, path)
@@ -265,5 +269,5 @@ def test_duplicates_are_flagged_only_by_the_scan_afterwards(cast, run, lines):
     run(path)
     assert not ReviewItem.objects.exists()
     run(path, "--scan")
-    scan_for_duplicates(cast.inner.id)
+    finish_jobs(DUPLICATE_SCAN)
     assert ReviewItem.objects.count() == 1

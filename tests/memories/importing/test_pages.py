@@ -5,8 +5,8 @@ import json
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from korium.tasks import jobs
 from memories.importing.pipeline import BATCH_ITEMS
-from memories.importing.tasks import resume_imports
 from memories.models import Entry, Memory
 from memories.models.imports import ImportJob, UploadChunk
 from orgs.models import AuditEntry
@@ -83,7 +83,7 @@ def test_an_import_survives_a_killed_worker(browse, cast, celery_worker, written
     assert_accessible(page)
 
     celery_worker.start()
-    resume_imports()
+    jobs.wake_waiting_organizations()
     wait_for("done")
     expect(page.locator(".stat")).to_have_text([f"{count:,} added", "0 already there", "0 refused"])
     assert Memory.objects.count() == Entry.objects.filter(embedding__isnull=False).count() == count

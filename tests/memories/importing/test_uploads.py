@@ -15,19 +15,20 @@ from memories.importing import imports, pipeline, tasks
 from memories.importing.jobs import ImportStopped
 from memories.importing.searchable import count_unsearchable, make_searchable
 from memories.importing.uploads import opened_upload
-from memories.index.tasks import finish_indexing
+from memories.index.tasks import EMBEDDING
 from memories.models import Entry, Memory
 from memories.models.imports import ImportJob
 from memories.save import save_memory
 from orgs.errors import Conflict, Forbidden, NotFound, TooLarge
 from orgs.models import Role
 from orgs.roles import store_role
+from tests.support.jobs import finish_jobs
 
 NOTES = b"text\nFirst\nSecond\nThird\n"
 
 
 def work(job):
-    tasks.work_on_import(str(job.pk))
+    finish_jobs(tasks.IMPORT)
     job.refresh_from_db()
     return job
 
@@ -129,7 +130,7 @@ def test_an_abandoned_upload_is_deleted_after_a_day_and_its_report_after_thirty(
     job = checked(cast.member, cast.inner)
     for later, has_file, has_report in [(0.9, True, True), (1.1, False, True), (32, False, False)]:
         with time_machine.travel(timezone.now() + timedelta(days=later)):
-            tasks.resume_imports()
+            tasks.drop_old_imports()
         assert (job.chunks.exists(), ImportJob.objects.exists()) == (has_file, has_report)
 
 
@@ -165,7 +166,7 @@ def test_make_searchable_rebuilds_a_missing_embedding(cast):
     with pytest.raises(Forbidden):
         make_searchable(cast.viewer, cast.inner)
     assert make_searchable(cast.member, cast.inner) == count_unsearchable(cast.viewer, cast.inner) == 1
-    finish_indexing()
+    finish_jobs(EMBEDDING)
     assert Entry.objects.filter(embedding__isnull=False).count() == 1
     assert count_unsearchable(cast.viewer, cast.inner) == 0
 

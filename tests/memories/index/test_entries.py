@@ -12,6 +12,7 @@ from memories.index import graph, lookup, meaning, tasks
 from memories.index.embedding import model_folder
 from memories.index.postings import POSTING
 from memories.models import Entry, IndexState, Memory, PostingBlock
+from tests.support.jobs import finish_jobs
 from tests.support.notes import Notes, turns
 from tests.support.services import wait_until
 
@@ -62,7 +63,7 @@ def test_long_note_is_found_by_words_at_once_and_by_meaning_after_the_worker(pro
 
 def test_sweep_finishes_what_a_lost_task_left(notes):
     memory = notes.saved(LONG).memory
-    tasks.finish_indexing()
+    finish_jobs(tasks.EMBEDDING, tasks.GRAPH)
     assert Memory.objects.get(id=memory.id).indexed
     assert not Entry.objects.filter(embedding__isnull=True).exists()
     assert_postings_agree_with_entries(notes.workspace)
@@ -100,7 +101,7 @@ def large(transactional_db, notes, settings):
         notes.save(f"The {thing} in room {number} was mended.", tags=["rare"] if number < 2 else [thing, "usual"])
     exact = page(notes, "broken instrument", limit=3), page(notes, "broken instrument", limit=3, tags=["usual"])
     settings.KORIUM_EXACT_SCAN_LIMIT = 10
-    tasks.finish_indexing()
+    finish_jobs(tasks.EMBEDDING, tasks.GRAPH)
     yield exact
     graph.drop_graph(notes.workspace.id)
 

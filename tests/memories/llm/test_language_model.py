@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel
 
 from memories.extraction.examination import examine
-from memories.extraction.tasks import find_entities
+from memories.extraction.tasks import ENTITY_SCAN
 from memories.llm.client import ModelFailed, ask
 from memories.models.extraction import Entity
 from memories.models.language_model import Examination, LanguageModelSetting
@@ -13,6 +13,7 @@ from memories.review.reconciliation import set_reconciling
 from ranking.answers.answers import answer
 from ranking.queries import Query
 from ranking.upkeep.proposal_text import merged_text
+from tests.support.jobs import finish_jobs
 
 TOP = "/api/v1/orgs/acme/workspaces/acme/language-model/"
 
@@ -28,7 +29,7 @@ def asked(cast, language_model):
 
 def examined(notes, text, **fields):
     memory = notes.save(text, **fields)
-    examine(Examination.objects.get(memory=memory).id)
+    examine(Examination.objects.get(memory=memory))
     return memory
 
 
@@ -118,8 +119,8 @@ def test_timeout_falls_back_to_a_quoted_answer_and_says_so(notes, language_model
 def test_save_neither_waits_for_the_model_nor_is_lost_to_it(notes, language_model):
     memory = notes.save("Builds run on Jenkins.")
     assert language_model.requests == []
-    examine(Examination.objects.get().id)
-    find_entities()
+    examine(Examination.objects.get())
+    finish_jobs(ENTITY_SCAN)
     assert (notes.found("builds"), Entity.objects.get().name) == ([memory.id], "Jenkins")
     assert not Examination.objects.exists()
 
@@ -156,7 +157,7 @@ def test_conflict_that_the_model_denies_is_left_to_a_person(cast, notes, languag
 def test_model_names_only_entities_that_the_note_has(notes, language_model):
     language_model.says({"entities": [{"name": "ledger", "kind": "service"}, {"name": "Mars", "kind": "place"}]})
     examined(notes, "The ledger is slow since Advent.")
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     assert list(Entity.objects.values_list("name", "kind")) == [("ledger", "service")]
 
 

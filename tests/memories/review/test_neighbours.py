@@ -5,9 +5,11 @@ from memories.core.drafts import Draft
 from memories.core.unsaved import Unsaved
 from memories.models.review import DuplicateScan
 from memories.review import acts, duplicate_scan, reconciliation
+from memories.review.tasks import DUPLICATE_SCAN
 from memories.undo.undo import Work, undo
 from orgs.errors import Forbidden
 from orgs.models import AuditEntry
+from tests.support.jobs import finish_jobs
 from tests.support.notes import add_memories
 
 SHORT, LONG = "Warm the cache before a launch.", "Warm the cache before a launch. Tell support first."
@@ -114,8 +116,7 @@ def test_an_import_flags_nothing_until_it_is_scanned_and_a_scan_keeps_its_place(
 
     def scan():
         duplicate_scan.start_scan(cast.member, desk.workspace)
-        while duplicate_scan.scan_some(desk.workspace.id):
-            pass
+        finish_jobs(DUPLICATE_SCAN)
         return DuplicateScan.objects.get()
 
     assert (scan().finished, len(desk.items())) == (False, 1)

@@ -220,9 +220,19 @@ def test_bad_search_is_refused_by_field(api, cast, body, field):
 
 
 @pytest.mark.parametrize("query", ['"a" & (b | !c):*', "%s %(x)s \\", "the", "?!", "\x01type:insight", "😀"])
-def test_query_is_plain_text(notes, query):
+def test_any_characters_make_a_query(notes, query):
     memory = notes.save("Nothing here is syntax.")
     assert notes.found(query) == [memory.id]
+
+
+@pytest.mark.parametrize("query", ["!zebra", "-zebra", "NOT zebra", "zebra & quokka", '"zebra quokka"', "tag:zebra"])
+def test_query_is_plain_text(notes, query):
+    """Read as an operator, each query would exclude the note or need a word that it lacks."""
+    zebra = notes.save("The zebra queue drains hourly.")
+    others = [notes.save(text) for text in ("Invoices go out monthly.", "Backups are kept in Oslo.")]
+    found = notes.found(query)
+    assert found[0] == zebra.id
+    assert set(found[1:]) == {other.id for other in others}
 
 
 def test_command_prints_the_parts_and_no_control_character(notes):

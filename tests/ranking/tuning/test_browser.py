@@ -6,8 +6,9 @@ from memories.models import Memory
 from ranking.fade.setting import stored_setting
 from ranking.tuning import jobs
 from ranking.tuning.questions import covered_questions
-from ranking.tuning.tasks import run_sweep
+from ranking.tuning.tasks import SWEEP
 from tests.support.browser import PHONE
+from tests.support.jobs import finish_jobs
 
 TOP = "/w/acme/acme/settings/"
 MARK = "This is the right answer"
@@ -88,13 +89,11 @@ def test_answer_that_is_further_down_can_be_marked_without_javascript(browse, ca
 def test_page_follows_a_sweep_that_runs_as_a_job(browse, cast, outdated, set_fade, monkeypatch, assert_accessible):
     set_fade(strength=0)
     outdated()
-    queued = []
     monkeypatch.setattr(jobs, "MOST_AT_ONCE", 0)
-    monkeypatch.setattr(jobs, "enqueue", lambda task, sweep_id: queued.append(sweep_id))
     page = browse(cast.admin, TOP)
     page.get_by_role("button", name="Start the sweep").click()
     expect(page.locator("#sweep")).to_contain_text("0 of 1 questions asked")
     assert_accessible(page)
-    run_sweep(*queued)
+    finish_jobs(SWEEP)
     page.get_by_role("button", name="Use this value").click()
     expect(page.locator("#sweep")).to_contain_text("is about right")

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import timedelta
 from io import StringIO
 
 import pytest
@@ -17,6 +16,7 @@ from ranking.tuning import jobs, tasks
 from ranking.tuning.retrievals import PAGE, STRENGTHS, ask, faded
 from ranking.tuning.sweep import Findings, Outcome
 from tests.ranking.test_score import candidate, scores
+from tests.support.jobs import finish_jobs
 from tests.support.services import wait_until
 
 TOP = "/api/v1/orgs/acme/workspaces/acme"
@@ -117,10 +117,8 @@ def interrupted(cast, outdated, expect_first, monkeypatch):
     whole = jobs.sweep(cast.member, cast.top)
     monkeypatch.setattr(jobs, "MOST_AT_ONCE", 2)
     monkeypatch.setattr(tasks, "QUESTIONS_A_STEP", 1)
-    monkeypatch.setattr(tasks, "enqueue", lambda task, sweep_id: task(sweep_id))
     job = jobs.sweep(cast.member, cast.top)
-    tasks._step(Sweep.objects.get())
-    Sweep.objects.update(advanced_at=timezone.now() - timedelta(minutes=1))
+    tasks.SWEEP.step(Sweep.objects.get())
     return job, whole
 
 
@@ -129,12 +127,12 @@ def test_interrupted_job_shows_progress_and_is_resumed_to_the_same_findings(clie
     client.force_login(cast.member.user)
     assert "1 of 3 questions asked" in client.get("/w/acme/acme/settings/").text
     assert jobs.sweep(cast.member, cast.top).id == job.id
-    tasks.resume_sweeps()
+    finish_jobs(tasks.SWEEP)
     assert jobs.get_job(cast.member, cast.top, job.id).findings.curve == whole.curve
     assert "Sweep again" in client.get("/w/acme/acme/settings/").text
 
 
 def test_job_ends_when_its_owner_loses_the_workspace(cast, interrupted):
     remove_member(cast.admin, cast.top, cast.member.user.id)
-    tasks.resume_sweeps()
+    finish_jobs(tasks.SWEEP)
     assert not Sweep.objects.exists()

@@ -15,11 +15,11 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from memories.models import Memory, Usage
+from orgs.jobs import wake_waiting_organizations
 from orgs.models import AuditEntry
 from ranking.models.upkeep import UpkeepAct, UpkeepRun
 from ranking.upkeep import progress
 from ranking.upkeep.jobs import keep_up
-from ranking.upkeep.tasks import nightly_upkeep
 from tests.support.notes import Notes
 from tests.support.services import wait_until
 
@@ -139,7 +139,7 @@ def test_killed_process_is_finished_by_the_worker_and_simultaneous_runs_apply_on
     assert doomed.popen.wait(120) == -signal.SIGKILL
     assert len(state(killed)["strengths"]) == BATCH
     processes.worker()
-    nightly_upkeep.delay()
+    wake_waiting_organizations.delay()
     wait_until(UpkeepRun.objects.filter(workspace=killed, step="done").exists)
     # The worker has batches of the usual size, so it writes fewer audit entries.
     assert state(killed) | {"audit": None} == state(clean) | {"audit": None}

@@ -4,8 +4,9 @@ from django.test.utils import CaptureQueriesContext
 
 from korium.web.graph import graph
 from korium.web.memory_list import views
-from memories.extraction.tasks import find_entities
+from memories.extraction.tasks import ENTITY_SCAN
 from memories.models import Memory
+from tests.support.jobs import finish_jobs
 from tests.support.notes import turns
 
 COOKING = ["Simmer the tomato sauce with garlic", "Roast garlic for the pasta sauce", "Add basil to the tomato sauce"]
@@ -114,7 +115,7 @@ def test_a_card_offers_its_actions_only_to_those_who_may_save(client, at, notes,
 
 def test_the_graph_draws_an_entity_that_leads_to_its_memories(member, at, notes):
     memory = notes.save("We build with Buildkite now.", tags=["builds"])
-    find_entities()
+    finish_jobs(ENTITY_SCAN)
     tag, entity = member.get(at("graph")).context["graph"]["mentions"]
     assert (tag["label"], entity["label"], entity["memory_ids"]) == ("#builds", "Buildkite", [str(memory.id)])
     assert memory.text in member.get(entity["url"]).text
