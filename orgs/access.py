@@ -143,7 +143,8 @@ def refuse_review_first(actor: Actor) -> None:
 
 
 def may_change_pinned(actor: Actor, workspace: Workspace) -> bool:
-    return actor.is_person
+    """Whether the actor may change a pinned memory at once. Only a person who is the workspace's admin may."""
+    return can(actor, workspace, Right.MANAGE)
 
 
 def may_save_forgotten(actor: Actor) -> bool:
