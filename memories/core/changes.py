@@ -33,7 +33,7 @@ from orgs.errors import NotFound
 from orgs.jobs import wake
 from orgs.models import Workspace
 
-_INDEXED_FIELDS = {"status", "type", "tags", "turn_count"}
+_INDEXED_FIELDS = {"status", "title", "type", "tags", "turn_count"}
 
 
 class Change:

@@ -12,6 +12,9 @@ from memories.types import CognitiveType, Durability, MemoryType
 from orgs.inputs import FILLED, STORABLE, Fraction, Input, Write, storable
 
 MAX_TEXT_BYTES = 1024**2
+MAX_TITLE = 300
+MAX_KEY = 500
+MAX_SCOPE = 200
 MAX_TURNS = 5000
 MAX_TAGS = 50
 MAX_LINKS = 100
@@ -69,6 +72,26 @@ def _distinct(items: list[Any]) -> list[Any]:
     return list(dict.fromkeys(items))
 
 
+def _one_line(title: str) -> str:
+    return " ".join(title.split())
+
+
+def _identifier(name: str) -> str:
+    # Read as absent, a blank scope would file one end user's memory under everyone.
+    if name.isspace():
+        raise ValueError("Holds only white space. Leave it out, or give a name.")
+    return name.strip()
+
+
+def _empty_if_null(value: Any) -> Any:
+    return "" if value is None else value
+
+
+_OPTIONAL = BeforeValidator(_empty_if_null)
+
+Title = Annotated[str, Field(max_length=MAX_TITLE), AfterValidator(_one_line), STORABLE, _OPTIONAL]
+Key = Annotated[str, Field(max_length=MAX_KEY), AfterValidator(_identifier), STORABLE, _OPTIONAL]
+Scope = Annotated[str, Field(max_length=MAX_SCOPE), AfterValidator(_identifier), STORABLE, _OPTIONAL]
 Text = Annotated[str, Field(min_length=1), AfterValidator(within_text_limit), FILLED]
 Tag = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(str.strip), FILLED]
 FilePath = Annotated[str, Field(min_length=1, max_length=500), FILLED]
@@ -87,6 +110,9 @@ class Draft(Write):
     turns: Annotated[list[DraftTurn], Field(min_length=1, max_length=MAX_TURNS)] | None = Field(
         None, description="A transcript, in order. Send this or `text`."
     )
+    title: Title = Field("", description="Its name, which is searched and shown with it.")
+    key: Key = Field("", description="Your own id for it. A different text under the same key replaces the old one.")
+    scope: Scope = Field("", description="What or whom it is about, such as a repository or an end user.")
     type: MemoryType | None = Field(None, description="Its label, which sets how it fades. By default, insight.")
     importance: Fraction | None = Field(None, description="From 0 to 1. By default it follows the type.")
     tags: Annotated[list[Tag], Field(max_length=MAX_TAGS), AfterValidator(_distinct)] = Field(

@@ -49,6 +49,9 @@ class ItemReply(BaseModel):
 class MemoryReply(BaseModel):
     id: UUID
     workspace: str
+    title: str
+    key: str
+    scope: str
     text: str | None = Field(description="Null for a transcript.")
     turns: list[TurnReply] | None = Field(description="Null for a note.")
     type: MemoryType
@@ -88,6 +91,9 @@ class MemoryReply(BaseModel):
         return cls(
             id=memory.id,
             workspace=memory.workspace.slug,
+            title=memory.title,
+            key=memory.key,
+            scope=memory.scope,
             text=memory.text or None,
             turns=[TurnReply(speaker=t.speaker, text=t.text, fresh_from=t.fresh_from) for t in turns] or None,
             type=MemoryType(memory.type),

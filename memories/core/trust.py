@@ -9,7 +9,9 @@ from memories.types import Durability, durability_of
 
 STALE_BELOW = 0.3
 _STARTS_AT = {"Written": 0.5, "Confirmed": 0.6, "Approved": 1.0}
-_DAYS_TO_FALL = {Durability.EPISODIC: 183, Durability.VOLATILE: 30}
+DAYS_TO_FALL = {Durability.EPISODIC: 183, Durability.VOLATILE: 30}
+# What a conflict leaves of a trust that is falling already. A stable memory starts to fall instead.
+CONTRADICTED_SHARE = 0.5
 
 
 class TrustFacts(Protocol):
@@ -45,24 +47,24 @@ class Trust:
         return self.value < STALE_BELOW
 
 
+@dataclass(frozen=True, slots=True)
+class Slope:
+    start: float
+    floor: float
+    days: int
+
+    def after(self, days: int) -> float:
+        return self.start - (self.start - self.floor) * days / self.days
+
+
 def trust_of(memory: TrustFacts, today: date) -> Trust:
+    """Returns the highest trust that any act on the memory still gives, so that no later act lowers it."""
     if memory.pinned_trust is not None:
         flag = f", though it was contradicted on {memory.conflict_at:%Y-%m-%d}" if memory.conflict_at else ""
         return Trust(memory.pinned_trust, f"Pinned, so it holds at {memory.pinned_trust:g}{flag}.")
-    act, since = _latest_act(memory)
-    trust = _after(memory, act, since, today)
-    if memory.fresh_from > since:
-        # Saving it again is a newer act too, but one that must not cost a memory its approval.
-        return max(trust, _after(memory, "Written", memory.fresh_from, today), key=lambda trust: trust.value)
-    return trust
-
-
-def _latest_act(memory: TrustFacts) -> tuple[str, datetime]:
-    if memory.approved_at and memory.approved_at >= (memory.confirmed_at or memory.approved_at):
-        return "Approved", memory.approved_at
-    if memory.confirmed_at:
-        return "Confirmed", memory.confirmed_at
-    return "Written", memory.fresh_from
+    acts = {"Approved": memory.approved_at, "Confirmed": memory.confirmed_at, "Written": memory.fresh_from}
+    trusts = (_after(memory, act, since, today) for act, since in acts.items() if since)
+    return max(trusts, key=lambda trust: trust.value)
 
 
 def _after(memory: TrustFacts, act: str, since: datetime, today: date) -> Trust:
@@ -71,8 +73,11 @@ def _after(memory: TrustFacts, act: str, since: datetime, today: date) -> Trust:
     if memory.open:
         return Trust(start, f"{opening} and still open, so it holds at {start:g}.")
     durability = durability_of(memory.type, memory.given_durability)
+    share, closing = 1.0, ""
     if durability != Durability.STABLE:
         opening += f" and {durability}"
+        if memory.conflict_at:
+            share, closing = CONTRADICTED_SHARE, f" Contradicted on {memory.conflict_at:%Y-%m-%d}, which halves it."
     elif memory.conflict_at:
         # From that day, whatever came later: only an edit, an approval or a withdrawal ends a conflict.
         durability, since = Durability.EPISODIC, memory.conflict_at
@@ -82,9 +87,13 @@ def _after(memory: TrustFacts, act: str, since: datetime, today: date) -> Trust:
     if memory.closed_at and memory.closed_at > since:
         since = memory.closed_at
         opening += f", closed on {since:%Y-%m-%d}"
-    floor, days = (0.2, 365) if act == "Approved" else (0.01, _DAYS_TO_FALL[durability])
-    passed = min(days, age_days(since, today))
-    return Trust(
-        start - (start - floor) * passed / days,
-        f"{opening}, so it falls from {start:g} to {floor:g} over {days} days, of which {passed} have passed.",
-    )
+    slope = slope_of(act, durability)
+    passed = min(slope.days, age_days(since, today))
+    falls = f"so it falls from {start:g} to {slope.floor:g} over {slope.days} days, of which {passed} have passed."
+    return Trust(share * slope.after(passed), f"{opening}, {falls}{closing}")
+
+
+def slope_of(act: str, durability: Durability) -> Slope:
+    if act == "Approved":
+        return Slope(_STARTS_AT[act], 0.2, 365)
+    return Slope(_STARTS_AT[act], 0.01, DAYS_TO_FALL[durability])

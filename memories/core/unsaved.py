@@ -24,6 +24,9 @@ class Unsaved:
         moment = draft.saved_at or timezone.now()
         memory = Memory(
             workspace_id=workspace.id,
+            title=draft.title,
+            key=draft.key,
+            scope=draft.scope,
             text=draft.text or "",
             type=(draft.type or DEFAULT_TYPE).value,
             given_importance=draft.importance,
@@ -45,7 +48,8 @@ class Unsaved:
         if turns:
             memory.digest, memory.turn_count = turns[-1].opening_digest, len(turns)
         else:
-            memory.digest, memory.wording_digest = note_digest(memory.text), wording_digest(memory.text)
+            memory.digest = note_digest(memory.text, draft.scope)
+            memory.wording_digest = wording_digest(memory.text, draft.scope)
         return cls(memory, turns)
 
     def passages(self) -> list[Passage]:
@@ -64,5 +68,7 @@ def _turns(memory: Memory, draft: Draft, moment: datetime) -> list[Turn]:
             saved_at=moment,
             saved_again_at=moment,
         )
-        for number, ((speaker, text), digest) in enumerate(zip(said, opening_digests(said), strict=True), 1)
+        for number, ((speaker, text), digest) in enumerate(
+            zip(said, opening_digests(said, draft.scope), strict=True), 1
+        )
     ]

@@ -20,6 +20,9 @@ def reworded(memory: Memory, text: str, *, replaces: bool = False, saved_at: dat
         raise Conflict("A transcript is a record of what was said, so it cannot be edited. Replace it with a note.")
     fields = {
         "text": text,
+        "title": memory.title,
+        "key": memory.key,
+        "scope": memory.scope,
         "type": memory.type,
         "importance": memory.given_importance,
         "tags": memory.tags,

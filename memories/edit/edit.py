@@ -18,7 +18,7 @@ from orgs.models import Workspace
 def edit_memory(actor: Actor, workspace: Workspace, memory_id: UUID, text: str) -> Saved:
     memory = _editable(actor, workspace, memory_id)
     draft = reworded(memory, text, replaces=True)
-    if note_digest(text) == memory.digest:
+    if note_digest(text, memory.scope) == memory.digest:
         raise Invalid.of("text", "The words are the same as before. To say that they still hold, confirm the memory.")
     return save_memory(actor, workspace, draft, edit=True)
 

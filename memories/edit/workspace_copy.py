@@ -56,6 +56,9 @@ def _draft_of(memory: Memory, turns: list[Turn]) -> Draft:
         {
             "text": memory.text or None,
             "turns": [{"speaker": turn.speaker, "text": turn.text} for turn in turns] or None,
+            "title": memory.title,
+            "key": memory.key,
+            "scope": memory.scope,
             "type": memory.type,
             "importance": memory.given_importance,
             "tags": memory.tags,

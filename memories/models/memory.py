@@ -1,14 +1,17 @@
 """Memories, their turns, their links and their use."""
 
 import uuid
+from collections.abc import Iterable
 from datetime import date, datetime
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Q, Value
+from django.db.models.functions import MD5, Cast
 
+from memories.models.expressions import BTreeExclusionConstraint, FoldedTags
 from memories.types import CognitiveType, Durability, MemoryType, Status, importance_of
 from orgs.models import Workspace
 
@@ -26,10 +29,22 @@ class MemoryQuerySet(models.QuerySet["Memory"]):
     def notes(self) -> "MemoryQuerySet":
         return self.filter(turn_count=0)
 
+    def in_scope(self, scope: str) -> "MemoryQuerySet":
+        """The memories of that scope and those that have none. An empty scope covers everything."""
+        return self.filter(scope__in=[scope, ""]) if scope else self
+
+    def tagged(self, tags: Iterable[str]) -> "MemoryQuerySet":
+        """The memories with any of the tags, in any letter case and with or without `#`."""
+        wanted = Cast(Value(list(tags)), ArrayField(models.TextField()))
+        return self.alias(folded_tags=FoldedTags("tags")).filter(folded_tags__overlap=FoldedTags(wanted))
+
 
 class Memory(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     workspace = models.ForeignKey("orgs.Workspace", models.CASCADE, related_name="memories", db_index=False)
+    title = models.CharField(max_length=300, blank=True, default="", db_default="")
+    key = models.CharField(max_length=500, db_collation="C", blank=True, default="", db_default="")
+    scope = models.CharField(max_length=200, db_collation="C", blank=True, default="", db_default="")
     text = models.TextField(blank=True, help_text="Empty for a transcript.")
     turn_count = models.PositiveIntegerField(default=0, help_text="0 for a note.")
     digest = models.CharField(max_length=32, db_collation="C")
@@ -84,6 +99,14 @@ class Memory(models.Model):
                 name="memory_with_successor_is_replaced",
                 condition=Q(replaced_by=None) | Q(status="replaced") & ~Q(replaced_by=F("id")),
             ),
+            # Deferred, so that a write may store a key's new version before it retires the old one.
+            # The scope is hashed because the longest key and scope together would not fit an index row.
+            BTreeExclusionConstraint(
+                name="memory_one_current_per_key",
+                expressions=[("key", "="), (MD5("scope"), "="), ("workspace", "=")],
+                condition=Q(status="current") & ~Q(key=""),
+                deferrable=models.Deferrable.DEFERRED,
+            ),
         ]
         indexes = [
             # Digest first, or stale statistics let a lookup take any index that starts with the workspace.
@@ -95,7 +118,13 @@ class Memory(models.Model):
             models.Index(name="memory_by_successor", fields=["replaced_by"], condition=Q(replaced_by__isnull=False)),
             models.Index(name="memory_unindexed", fields=["workspace"], condition=Q(indexed=False)),
             models.Index(name="memory_pinned", fields=["workspace"], condition=Q(pinned_trust__isnull=False)),
-            GinIndex(name="memory_by_tag", fields=["tags"]),
+            models.Index(name="memory_by_key", fields=["key", "workspace"], condition=~Q(key="")),
+            models.Index(
+                name="memory_newest_in_scope",
+                fields=["workspace", "scope", "status", "-saved_at", "-id"],
+                condition=~Q(scope=""),
+            ),
+            GinIndex(FoldedTags("tags"), name="memory_by_folded_tag"),
             GinIndex(name="memory_by_file", fields=["files"], condition=~Q(files=[])),
         ]
 
