@@ -34,9 +34,11 @@ logger = logging.getLogger(__name__)
 class JobKind(Generic[RowT]):
     name: str
     waiting: Callable[[], QuerySet[RowT]]
-    """The rows that have work left, most urgent first. Each has a `workspace`."""
+    """The rows that have work left, most urgent first."""
     step: Callable[[RowT], bool]
     """Does one piece of a row's work and saves its place. Returns False to leave the row until the next wake."""
+    organization: str = "workspace__organization"
+    """The lookup from a row to its organization."""
 
 
 # Filled by korium.tasks, which sees every feature.
@@ -70,7 +72,7 @@ def run_jobs(organization_id: int) -> None:
 @shared_task
 def wake_waiting_organizations() -> None:
     for kind in JOB_KINDS:
-        for organization_id in kind.waiting().order_by().values_list("workspace__organization", flat=True).distinct():
+        for organization_id in kind.waiting().order_by().values_list(kind.organization, flat=True).distinct():
             wake(organization_id)
 
 
@@ -101,7 +103,7 @@ def sole_runner(kind: str, row_id: object) -> Iterator[bool]:
 
 def _step_one(kind: JobKind[Any], organization_id: int, resting: list[Any]) -> bool:
     """Steps the first row that can move, and returns whether one did."""
-    waiting = kind.waiting().filter(workspace__organization=organization_id).exclude(pk__in=resting)
+    waiting = kind.waiting().filter(**{kind.organization: organization_id}).exclude(pk__in=resting)
     for row_id in waiting.values_list("pk", flat=True)[:ROWS_TRIED]:
         with sole_runner(kind.name, row_id) as held:
             # Read under the lock, since another worker may just have moved it.

@@ -14,11 +14,12 @@ from orgs.inputs import Write
 
 # A route is listed under the first of these that its path holds.
 TAGS = {
-    "Search": ("search", "answer", "brief"),
-    "Memories": ("memories", "changed-files"),
+    "Search": ("search", "searches", "answer", "brief"),
+    "Memories": ("memories", "changed-files", "scopes"),
+    "Imports": ("imports",),
     "Review": ("review", "audit"),
     "Extraction": ("extract", "extractions", "entities", "language-model"),
-    "Tuning": ("questions", "tuning"),
+    "Tuning": ("questions", "tuning", "usage"),
     "Ranking": ("fade", "ranking"),
     "People": ("members", "invitations", "people"),
     "Workspaces": ("orgs",),
