@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import URLPattern, path
 
 from memories.importing import views
 
@@ -9,3 +9,4 @@ pages = [
     path("import/<uuid:job_id>/act/", views.act_on_job, name="import-act"),
     path("import/<uuid:job_id>/refusals/", views.refusals_file, name="import-refusals"),
 ]
+rest: list[URLPattern] = []
