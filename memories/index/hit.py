@@ -33,6 +33,10 @@ class Hit(NamedTuple):
     conflict_at: datetime | None = None
     pinned_trust: float | None = None
     has_links: bool = False
+    title: str = ""
+    memory_key: str = ""
+    scope: str = ""
+    heading: str | None = None
 
     @property
     def key(self) -> tuple[UUID, int | None]:

@@ -28,7 +28,7 @@ _HITS = """
         (SELECT email FROM orgs_user WHERE id = m.author_id), m.source, m.saved_at,
         greatest(m.saved_at, m.current_since, m.labelled_at, coalesce(t.saved_again_at, m.saved_again_at)),
         m.given_durability, m.open, m.closed_at, m.confirmed_at, m.approved_at, m.conflict_at, m.pinned_trust,
-        (SELECT true FROM memories_link WHERE source_id = m.id LIMIT 1) IS NOT NULL
+        (SELECT true FROM memories_link WHERE source_id = m.id LIMIT 1) IS NOT NULL, m.title, m.key, m.scope
     FROM unnest({wanted}) AS wanted (key)
     CROSS JOIN LATERAL (SELECT * FROM memories_entry WHERE {entries} OFFSET 0) AS e
     CROSS JOIN LATERAL (SELECT * FROM memories_memory WHERE id = e.memory_id OFFSET 0) AS m
@@ -120,7 +120,7 @@ class Lookup:
 
     def _read(self, statement: str, keys: list[int] | list[UUID], workspace_id: int | None = None) -> list[Hit]:
         parameters = {"keys": keys, "workspace": workspace_id, "vector": None if self.words_only else self._vector}
-        return list(map(Hit._make, run(self._database, statement, parameters)))
+        return [Hit(*row) for row in run(self._database, statement, parameters)]
 
 
 def _meaning_half(passages: Sequence[Hit], found: Collection[int]) -> list[Hit]:

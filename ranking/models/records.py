@@ -15,11 +15,20 @@ class SearchRecord(models.Model):
     id = models.UUIDField(primary_key=True, editable=False)
     workspace = models.ForeignKey("orgs.Workspace", models.CASCADE, related_name="+", db_index=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    # No constraint or index, so that deleting a token need not scan the records.
+    token = models.ForeignKey(
+        "orgs.Token", models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False, db_index=False
+    )
+    automatic = models.BooleanField(default=False, help_text="Sent by a hook. No query is kept.")
     created_at = models.DateTimeField(db_index=True)
-    query = models.TextField()
-    options = models.JSONField(help_text="The limit, types and tags, and the ids of the workspaces in `also`.")
+    query = models.TextField(help_text="With credentials masked. Empty if automatic, or erased by forgetting.")
+    options = models.JSONField(help_text="The other fields of the query, with `also` as workspace ids.")
+    understood = models.JSONField(default=dict, blank=True, help_text="What was read into the query.")
     setting = models.JSONField(help_text="The setting in force: enabled, strength, model and version.")
     results = models.JSONField(help_text="Each result's parts, in order.")
+    without_fade = models.JSONField(
+        default=dict, blank=True, help_text="`first`, `first_changed` and `brought`; empty if the Fade changed neither."
+    )
     counted = models.BooleanField(default=False, help_text="Whether its results have been counted as recalls.")
 
     class Meta:
@@ -42,8 +51,12 @@ class SearchRecord(models.Model):
         quoting = [Q(query__icontains=m.text.strip()) for m in memories if 0 < len(m.text) <= MAX_QUERY_CHARACTERS]
         through_also = Q(workspace__organization=workspace.organization_id, options__also__contains=[workspace.id])
         here = cls.objects.filter(Q(workspace=workspace) | through_also)
-        return here.filter(Q(*found, *quoting, _connector=Q.OR)).exclude(query="")
+        return here.filter(Q(*found, *quoting, _connector=Q.OR)).exclude(query="", options__tags=[])
 
     @classmethod
     def erase_traces(cls, rows: QuerySet["SearchRecord"]) -> None:
-        rows.update(query="", options=Func("options", template="""%(expressions)s || '{"tags": []}'"""))
+        rows.update(
+            query="",
+            options=Func("options", template="""%(expressions)s || '{"tags": [], "scope": ""}'"""),
+            understood=Func("understood", template="""%(expressions)s || '{"corrections": {}}'"""),
+        )

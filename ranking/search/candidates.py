@@ -10,6 +10,7 @@ from orgs.models import Workspace
 from ranking.formulas.formula import TrackRecord
 from ranking.score import PAGES_KEPT, Candidate, Origin
 from ranking.search.fusion import Fusion
+from ranking.search.understood import Understood
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,10 @@ class Retrieval:
     links: list[tuple[UUID, UUID]]
     """Every link from a memory that a half kept."""
     words_only: bool
+    types: list[str] = field(default_factory=list)
+    understood: Understood = field(default_factory=Understood)
+    lists_period: bool = False
+    """The query is only a period. Its order is by importance and date, whatever the setting."""
     track_records: dict[UUID, TrackRecord] = field(default_factory=dict, compare=False)
     """Empty until a ranking model needs them."""
 

@@ -10,36 +10,74 @@ from django.db import transaction
 from django.utils import timezone
 from pydantic_core import to_json
 
+from memories.core.credentials import mask_credentials
 from memories.core.recalls import Recall, record_recalls
 from memories.index.connection import primary_connection, run
 from orgs.access import Actor
 from orgs.models import Workspace
 from ranking.fade.setting import Setting
 from ranking.models import SearchRecord
-from ranking.queries import Query
-from ranking.score import Scored
+from ranking.queries import MAX_QUERY_CHARACTERS, Query
+from ranking.score import Scored, at_each_strength
+from ranking.search.candidates import Retrieval
 
 KEPT_FOR = timedelta(days=30)
 COUNTED_AT_ONCE = 500
 
 # A search does not wait for the disk: a crash may lose the last moment's records, and never a memory.
 _INSERT = """
-    INSERT INTO ranking_searchrecord (id, workspace_id, user_id, created_at, query, options, setting, results, counted)
-    SELECT %s, %s, %s::bigint, %s, %s, %s::jsonb, %s::jsonb, %s::jsonb, false
+    INSERT INTO ranking_searchrecord (
+        id, workspace_id, user_id, token_id, created_at, automatic, query,
+        options, understood, setting, results, without_fade, counted
+    )
+    SELECT %s, %s, %s::bigint, %s, %s, %s, %s, %s::jsonb, %s::jsonb, %s::jsonb, %s::jsonb, %s::jsonb, false
     FROM set_config('synchronous_commit', CASE WHEN %s THEN 'off' ELSE current_setting('synchronous_commit') END, true)
 """
+_OPTIONS = {"limit", "types", "tags", "scope", "since", "until", "timezone", "literal"}
 
 
 def record_search(
-    actor: Actor, workspaces: Sequence[Workspace], query: Query, setting: Setting, page: Sequence[Scored]
+    actor: Actor, query: Query, retrieval: Retrieval, setting: Setting, competing: Sequence[Scored]
 ) -> uuid.UUID:
     search_id = uuid.uuid4()
-    options = {"limit": query.limit, "types": query.types, "tags": query.tags, "also": [w.id for w in workspaces[1:]]}
-    documents = [to_json(document).decode() for document in (options, asdict(setting), list(map(_parts, page)))]
-    who = [search_id, workspaces[0].id, actor.user.id if actor.user else None, timezone.now()]
+    workspace, *also = (searched.id for searched in retrieval.workspaces)
+    stored_query = "" if query.automatic else mask_credentials(query.query)
+    options = query.model_dump(include=_OPTIONS) | {"tags": list(map(mask_credentials, query.tags)), "also": also}
+    understood = retrieval.understood.model_dump()
+    if stored_query != query.query:
+        # Corrections repeat words of the query.
+        understood["corrections"] = {}
+    results = list(map(_parts, competing[: query.limit]))
+    documents = (options, understood, asdict(setting), results, _without_fade(retrieval, setting, competing))
+    who = [actor.user.id if actor.user else None, actor.token.id if actor.token else None]
+    row = [search_id, workspace, *who, timezone.now(), query.automatic, stored_query]
     alone = not transaction.get_connection().in_atomic_block
-    run(primary_connection(), _INSERT, [*who, query.query, *documents, alone])
+    run(primary_connection(), _INSERT, [*row, *(to_json(document).decode() for document in documents), alone])
     return search_id
+
+
+def recorded_query(record: SearchRecord) -> Query:
+    """Rebuilds the query of a record that still has its text."""
+    also = Workspace.objects.filter(id__in=record.options["also"]).values_list("slug", flat=True)
+    # Masking can lengthen a query.
+    return Query(**{**record.options, "query": record.query[:MAX_QUERY_CHARACTERS], "also": list(also)})
+
+
+def _without_fade(retrieval: Retrieval, setting: Setting, competing: Sequence[Scored]) -> dict[str, Any]:
+    """How the page would differ with the switch off. Empty if it would have the same first result and members."""
+    if setting.model != "fade" or retrieval.lists_period or not competing:
+        return {}
+    unfaded = next(at_each_strength(competing, [0.0]))[: retrieval.limit]
+    first, *_ = there_anyway = [result.candidate.hit.key for result in unfaded]
+    page = [result.candidate.hit.key for result in competing[: retrieval.limit]]
+    brought = [key for key in page if key not in there_anyway]
+    if first == page[0] and not brought:
+        return {}
+    return {"first": _place(*first), "first_changed": first != page[0], "brought": [_place(*key) for key in brought]}
+
+
+def _place(memory_id: uuid.UUID, turn: int | None) -> dict[str, Any]:
+    return {"memory_id": memory_id, "turn": turn}
 
 
 def _parts(result: Scored) -> dict[str, Any]:
@@ -53,6 +91,8 @@ def _parts(result: Scored) -> dict[str, Any]:
         "weak": result.candidate.weak,
         "match": result.match,
         "importance": hit.importance,
+        "fused_score": result.candidate.fused_score,
+        "base_score": result.base_score,
         "fresh_from": hit.fresh_from,
         "freshness": result.freshness,
         "fade_part": result.fade_part,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from memories.core.trust import trust_of
 from memories.types import MemoryType
 from ranking.score import Origin, Scored
+from ranking.search.understood import Understood
 
 MAX_RESULT_CHARACTERS = 2000
 
@@ -15,6 +16,10 @@ MAX_RESULT_CHARACTERS = 2000
 class Result(BaseModel):
     memory_id: UUID
     workspace: str
+    title: str
+    key: str
+    scope: str
+    heading: str | None = Field(description="The section of a document that the text is from.")
     turn: int | None = Field(description="Counted from 1; null for a note.")
     speaker: str | None
     text: str
@@ -35,7 +40,9 @@ class Result(BaseModel):
     final_score: float
     parts: dict[str, float] = Field(description="The named parts of the score, under a model other than `fade`.")
     origin: Origin
-    weak: bool = Field(description="It shares no word with the query and is far in meaning.")
+    weak: bool = Field(description="Probably not what was asked for.")
+    newer: UUID | None = Field(description="A current memory that probably updates this one.")
+    conflicts: list[UUID] = Field(description="The current memories that it is known to conflict with.")
     trust: float
     stale: bool
     trust_explanation: str
@@ -48,6 +55,10 @@ class Result(BaseModel):
         return cls(
             memory_id=hit.memory_id,
             workspace=workspace,
+            title=hit.title,
+            key=hit.memory_key,
+            scope=hit.scope,
+            heading=hit.heading,
             turn=hit.turn,
             speaker=hit.speaker,
             text=hit.text[:MAX_RESULT_CHARACTERS],
@@ -69,6 +80,8 @@ class Result(BaseModel):
             parts=dict(scored.parts),
             origin=candidate.origin,
             weak=candidate.weak,
+            newer=None,
+            conflicts=[],
             trust=trust.value,
             stale=trust.stale,
             trust_explanation=trust.explanation,
@@ -98,6 +111,7 @@ class SearchReply(BaseModel):
     search_id: UUID | None = Field(description="Quote it to support. Null for a search that was not recorded.")
     model: str
     fade: FadeInForce
+    understood: Understood
     results: list[Result]
     candidates: list[ExplainedResult] | None = Field(description="With `explain`: everything that competed, in order.")
     notice: str | None = Field(description="Set while the search answers by words alone.")

@@ -1,7 +1,7 @@
 """Search, for every entrance."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 
 from django.utils import timezone
 
@@ -29,9 +29,10 @@ def search(actor: Actor, workspace: Workspace, query: Query, *, record: bool = T
     page = competing[: query.limit]
     depth = query.limit * (PAGES_KEPT if setting.enabled or setting.model != "fade" else 1)
     return SearchReply(
-        search_id=record_search(actor, retrieval.workspaces, query, setting, page) if record else None,
+        search_id=record_search(actor, query, retrieval, setting, competing) if record else None,
         model=setting.model,
         fade=FadeInForce(enabled=setting.enabled, strength=setting.strength),
+        understood=retrieval.understood,
         results=results_of(retrieval, page, today),
         candidates=[ExplainedResult.ranked(s, retrieval.slug_of(s.candidate), today, depth) for s in competing]
         if query.explain
@@ -40,15 +41,20 @@ def search(actor: Actor, workspace: Workspace, query: Query, *, record: bool = T
     )
 
 
-def retrieve(actor: Actor, workspace: Workspace, query: Query) -> Retrieval:
-    """Access, the two halves, fusion and linked memories: all that comes before the setting."""
+def retrieve(actor: Actor, workspace: Workspace, query: Query, *, now: datetime | None = None) -> Retrieval:
+    """Access, the two halves, fusion and linked memories: all that comes before the setting.
+
+    A period such as "last week" counts back from `now`, which is by default the present.
+    """
     embedding = start_embedding(query.query)
     require(actor, workspace, Right.READ)
     workspaces = list(dict.fromkeys([workspace, *searched_with(actor, workspace, query.also)]))
     ids = [searched.id for searched in workspaces]
     lookup = Lookup(ids, query.query, types=query.types, tags=query.tags, embedding=embedding)
     candidates, links = gather(lookup, query.limit)
-    return Retrieval(workspaces, query.query, query.tags, query.limit, candidates, links, lookup.words_only)
+    return Retrieval(
+        workspaces, query.query, query.tags, query.limit, candidates, links, lookup.words_only, [*query.types]
+    )
 
 
 def results_of(retrieval: Retrieval, page: Sequence[Scored], today: date) -> list[Result]:

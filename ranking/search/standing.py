@@ -1,0 +1,41 @@
+"""Where a given memory stands in each half of a search, even if it did not compete."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from memories.index.hit import Hit
+from memories.index.lookup import Lookup
+from ranking.search.candidates import Retrieval
+from ranking.search.fusion import Fusion
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    hit: Hit
+    """Its best passage."""
+    word_rank: int | None
+    meaning_rank: int | None
+    shares_words: bool
+    weak: bool
+    outside_period: bool
+    """The query names a period, and the passage was not saved in it."""
+
+
+def standing_of(
+    retrieval: Retrieval, memory_ids: Collection[UUID], depth: int, wanted: Callable[[Hit], bool] = lambda hit: True
+) -> Standing | None:
+    """Ranks the best of these memories among each half's first `depth`. None if none passes the search's filters."""
+    searched = [workspace.id for workspace in retrieval.workspaces]
+    lookup = Lookup(searched, retrieval.query, types=retrieval.types, tags=retrieval.tags)
+    passages = list(filter(wanted, lookup.passages_of(memory_ids)))
+    if not passages:
+        return None
+    halves = lookup.halves(depth)
+    fusion = Fusion.of(lookup, halves)
+    hit = max(passages, key=fusion.score)
+    word_rank, meaning_rank = (
+        next((rank for rank, other in enumerate(half, 1) if other.key == hit.key), None)
+        for half in (halves.by_words, halves.by_meaning)
+    )
+    return Standing(hit, word_rank, meaning_rank, lookup.word_score(hit) > 0, fusion.weak(hit), False)
