@@ -1,4 +1,4 @@
-"""Minting tokens, and recognising them."""
+"""Creating bearer tokens, and authenticating requests by them."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -32,7 +32,12 @@ class IssuedToken:
 
 
 def authenticate(secret: str) -> Actor:
-    row = prepared.fetch_row(_TOKEN, {"hash": hash_of(secret)})
+    return authenticate_hash(hash_of(secret))
+
+
+def authenticate_hash(token_hash: str) -> Actor:
+    """Returns the actor of a live token, and notes its use. Raises BadToken for any other."""
+    row = prepared.fetch_row(_TOKEN, {"hash": token_hash})
     if row is None:
         raise BadToken("This token is unknown or has been revoked.")
     values = iter(row)
@@ -46,7 +51,7 @@ def authenticate(secret: str) -> Actor:
 
 
 def mint(owner: User, kind: Token.Kind, name: str, **limits: Any) -> IssuedToken:
-    """Store a token, checking nothing. Entrances go through the services that call this."""
+    """Stores a new token. The caller checks the rights."""
     secret = SECRET_PREFIX + new_secret()
     token = Token.objects.create(owner=owner, kind=kind, name=name, hash=hash_of(secret), prefix=secret[:10], **limits)
     return IssuedToken(token, secret)

@@ -113,14 +113,25 @@ def change_token(actor: Actor, token_id: int, change: TokenChange) -> Token:
 @transaction.atomic
 def revoke_token(actor: Actor, token_id: int) -> Token:
     token = _manageable(actor, token_id)
-    if token.revoked_at is None:
-        token.revoked_at = timezone.now()
-        token.save(update_fields=["revoked_at"])
-        _record(actor, "token.revoked", token, {})
-        if token.owner.is_service_account:
-            for workspace in Workspace.objects.filter(roles__user=token.owner):
-                store_role(token.owner, workspace, None)
+    _revoke(actor, token, {})
     return token
+
+
+@transaction.atomic
+def end_token(token: Token, reason: str) -> None:
+    """Revokes a token on Korium's own account, as when its refresh token is reused. It checks no rights."""
+    _revoke(OPERATOR, Token.objects.select_for_update(no_key=True).get(pk=token.pk), {"reason": reason})
+
+
+def _revoke(actor: Actor, token: Token, details: dict[str, Any]) -> None:
+    if token.revoked_at:
+        return
+    token.revoked_at = timezone.now()
+    token.save(update_fields=["revoked_at"])
+    _record(actor, "token.revoked", token, details)
+    if token.owner.is_service_account:
+        for workspace in Workspace.objects.filter(roles__user=token.owner):
+            store_role(token.owner, workspace, None)
 
 
 def _unrevoked() -> QuerySet[Token]:
