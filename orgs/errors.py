@@ -1,6 +1,18 @@
-"""The one family of refusals. Services raise them, and each entrance maps them once."""
+"""The errors that Korium reports to its callers. Services raise them, and pages, REST, MCP and commands map them."""
 
 from typing import Any
+
+# What pages call a field, where its name would not do. The main text of a form needs no label.
+_FIELD_LABELS = {
+    "non_field_errors": "",
+    "text": "",
+    "q": "",
+    "saved_at": "Date",
+    "slug": "Short name",
+    "other_id": "The other memory",
+    "replaces": "The memory to replace",
+    "also": "Other workspaces",
+}
 
 
 class KoriumError(Exception):
@@ -12,6 +24,11 @@ class KoriumError(Exception):
         super().__init__(message)
         self.message = message
         self.details = details
+
+    @property
+    def readable(self) -> str:
+        """The message for a page. `message` is for programs, and names fields as they send them."""
+        return self.message
 
 
 class Invalid(KoriumError):
@@ -30,6 +47,18 @@ class Invalid(KoriumError):
     @classmethod
     def of(cls, field: str, message: str) -> "Invalid":
         return cls({field: [message]})
+
+    @property
+    def readable(self) -> str:
+        return " ".join(
+            f"{label}: {message}" if (label := _label(field)) else message
+            for field, messages in self.fields.items()
+            for message in messages
+        )
+
+
+def _label(field: str) -> str:
+    return _FIELD_LABELS.get(field, field.removesuffix("_id").replace("_", " ").capitalize())
 
 
 class Forbidden(KoriumError):

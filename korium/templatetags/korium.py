@@ -1,6 +1,6 @@
 """Tags for every page: {% load korium %}."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
 from django import template
 from django.templatetags.static import static
@@ -15,7 +15,7 @@ register = template.Library()
 
 @register.simple_tag
 def icon(name: str) -> str:
-    """A decorative icon from static/vendor/lucide/icons.svg."""
+    """Renders a decorative icon from static/vendor/lucide/icons.svg."""
     sprite = static("vendor/lucide/icons.svg")
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
 
@@ -36,10 +36,13 @@ def local_time(when: datetime | None) -> str:
 
 
 def _time(when: datetime | None, precision: str, utc_format: str) -> str:
-    """Written in UTC; korium.js rewrites it in the reader's zone."""
+    """Renders a <time> in UTC, which korium.js rewrites in the reader's zone."""
     if not when:
         return ""
     when = when.astimezone(UTC)
+    if when.time() == time.min:
+        # A date without a time is stored as midnight UTC, and is the same date in every zone.
+        precision, utc_format = "day", "j M Y"
     return format_html(
         '<time datetime="{}" data-local="{}">{}</time>',
         when.isoformat(timespec="seconds"),

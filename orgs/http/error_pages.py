@@ -1,4 +1,4 @@
-"""What Django answers when no view does: JSON under /api/, and a page elsewhere."""
+"""Error replies for requests that no view answered: JSON under /api/, and a page elsewhere."""
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -6,6 +6,7 @@ from django.template.loader import render_to_string
 
 from orgs.errors import Forbidden, KoriumError, NotFound, TooLarge
 from orgs.http.refusals import refusal_page
+from orgs.http.signed_out import unsent_text_page
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -29,6 +30,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if "HX-Request" not in request.headers and (page := unsent_text_page(request)):
+        return page
     return _refuse(request, Forbidden("This form is out of date, or cookies are blocked. Reload it and try again."))
 
 
@@ -39,7 +42,7 @@ def _refuse(request: HttpRequest, error: KoriumError) -> HttpResponse:
 
 
 def _without_request(request: HttpRequest, status: int, heading: str, message: str) -> HttpResponse:
-    """Reads neither the session nor the database, since either may be what failed."""
+    """Renders an error without the session or the database, since either may be what failed."""
     if _wants_json(request):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -24,12 +26,25 @@ def parse_form(shape: type[InputT], form: Mapping[str, Any], **more: Any) -> Inp
 
 
 def back(request: HttpRequest, otherwise: str) -> HttpResponse:
+    """Redirects to the form's `next` field if that is a path on this site, and else to `otherwise`."""
     wanted = request.POST.get("next", "")
-    local = wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
-    return redirect(wanted if local else otherwise)
+    return redirect(wanted if _is_local(wanted) else otherwise)
+
+
+def referring_page(request: HttpRequest) -> str | None:
+    """Returns the path and query of the page that sent the request, if that page is on this site."""
+    address = request.headers.get("HX-Current-URL") or request.headers.get("Referer", "")
+    if not url_has_allowed_host_and_scheme(address, {request.get_host(), urlsplit(settings.KORIUM_PUBLIC_URL).netloc}):
+        return None
+    path = urlsplit(address)._replace(scheme="", netloc="").geturl()
+    return path if _is_local(path) else None
 
 
 def text_refused(request: HttpRequest, error: KoriumError, cancel: str) -> HttpResponse:
-    """The same form again, so that what was typed is not lost."""
-    context = {"message": error.message.removeprefix("text: "), "cancel": cancel}
+    """Shows the error above the submitted text, so that the person can correct it and send it again."""
+    context = {"message": error.readable, "cancel": cancel}
     return render(request, "orgs/http/text_refused.html", context, status=error.status)
+
+
+def _is_local(path: str) -> bool:
+    return path.startswith("/") and path.isprintable() and url_has_allowed_host_and_scheme(path, None)

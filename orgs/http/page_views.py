@@ -2,14 +2,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
-from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from orgs.access import Actor, Right, find_workspace, require
 from orgs.errors import KoriumError
 from orgs.http.refusals import refusal_page
+from orgs.http.signed_out import ask_to_sign_in
 from orgs.models import User
 
 
@@ -28,7 +27,7 @@ def person_page(view: View) -> View:
     @wraps(view)
     def page(request: PageRequest, **kwargs: Any) -> HttpResponseBase:
         if not isinstance(request.user, User):
-            return _ask_to_sign_in(request)
+            return ask_to_sign_in(request)
         try:
             return view(request, Actor(request.user), **kwargs)
         except KoriumError as error:
@@ -51,10 +50,3 @@ def workspace_page(right: Right) -> Callable[[View], View]:
         return page
 
     return decorate
-
-
-def _ask_to_sign_in(request: PageRequest) -> HttpResponseBase:
-    if request.htmx:
-        # htmx would follow a plain redirect, and swap the sign-in page into a corner of this one.
-        return HttpResponseClientRedirect(redirect_to_login(request.htmx.current_url or "/").url)
-    return redirect_to_login(request.get_full_path())

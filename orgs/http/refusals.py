@@ -18,13 +18,13 @@ _HEADINGS = {
 
 @contextmanager
 def refusal_as_message(request: HttpRequest) -> Iterator[None]:
-    """For a one-button form: what cannot be done is said at the top of the page that the person returns to."""
+    """Turns Invalid and Conflict into an error message at the top of the next page."""
     try:
         yield
     except (Invalid, Conflict) as error:
-        messages.error(request, error.message)
+        messages.error(request, error.readable)
 
 
 def refusal_page(request: HttpRequest, error: KoriumError, heading: str | None = None) -> HttpResponse:
-    context = {"heading": heading or _HEADINGS.get(error.status, "That didn’t work"), "message": error.message}
+    context = {"heading": heading or _HEADINGS.get(error.status, "That didn’t work"), "message": error.readable}
     return render(request, "orgs/http/refusal.html", context, status=error.status)

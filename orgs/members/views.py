@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -24,7 +23,6 @@ from orgs.sign_in.adapters import PASSWORD_BACKEND
 from orgs.sign_in.forms import NewPasswordForm
 
 
-@never_cache
 @sensitive_post_parameters()
 def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
     try:
@@ -50,7 +48,6 @@ def _invitation(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "orgs/members/invitation.html", context, status=400 if form and form.errors else 200)
 
 
-@never_cache
 @workspace_page(Right.SEE_SETTINGS)
 def members_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     form: dict[str, Any] = {"role": Role.MEMBER, "chosen": [workspace.slug]}

@@ -18,6 +18,8 @@ class Token(models.Model):
     prefix = models.CharField(max_length=12, help_text="The secret's first characters, to recognise it by.")
     # A personal token with no organization reaches all of its owner's.
     organization = models.ForeignKey("Organization", models.CASCADE, null=True, blank=True, related_name="tokens")
+    # Except these, which the owner has left since it was made. Rejoining does not bring them back.
+    left_organization_ids = ArrayField(models.BigIntegerField(), default=list, blank=True)
     workspace = models.ForeignKey(Workspace, models.CASCADE, null=True, blank=True, related_name="+")
     read_only = models.BooleanField(default=False)
     default_workspace = models.ForeignKey(Workspace, models.SET_NULL, null=True, blank=True, related_name="+")

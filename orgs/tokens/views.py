@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from orgs.access import Actor, readable_workspaces
@@ -15,7 +14,6 @@ from orgs.inputs import parse
 from orgs.tokens import tokens
 
 
-@never_cache
 @person_page
 def account_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     context: dict[str, Any] = {"workspaces": readable_workspaces(actor), "tokens": tokens.personal_tokens(actor)}

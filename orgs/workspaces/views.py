@@ -8,7 +8,6 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
-from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -32,7 +31,6 @@ from orgs.sign_in.forms import FirstAdminForm
 from orgs.workspaces import organizations, workspaces
 
 
-@never_cache
 @sensitive_post_parameters()
 def first_admin_page(request: HttpRequest, key: str) -> HttpResponse:
     try:

@@ -1,7 +1,8 @@
-// Behaviour shared by every page. Each part only improves on markup that already works.
+// Behaviour shared by every page. Pages also work without it.
 "use strict";
 
 const TIME_FORMATS = {
+  day: { dateStyle: "medium", timeZone: "UTC" },
   date: { dateStyle: "medium" },
   moment: { dateStyle: "medium", timeStyle: "short" },
 };
@@ -10,7 +11,7 @@ function showLocalTimes(root) {
   for (const time of root.querySelectorAll("time[data-local]")) {
     const when = new Date(time.dateTime);
     time.textContent = when.toLocaleString(undefined, TIME_FORMATS[time.dataset.local]);
-    time.title = when.toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" });
+    if (time.dataset.local !== "day") time.title = when.toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" });
   }
 }
 
@@ -40,14 +41,44 @@ async function copy(button) {
   }, 1500);
 }
 
-htmx.onLoad((element) => showLocalTimes(element.parentElement ?? element));
+htmx.onLoad((element) => {
+  const root = element.parentElement ?? element;
+  showLocalTimes(root);
+  // After Back, the browser would refill these with values that were never saved, or that someone else typed.
+  for (const form of root.querySelectorAll("body[data-user] form[method=post]")) form.setAttribute("autocomplete", "off");
+});
+
+// Some browsers keep even a no-store page for Back. It may be out of date, or its reader may have signed out.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  document.body.hidden = true;
+  location.reload();
+});
+
+// A switch that saves itself goes back to its stored position when the request fails.
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr } }) => {
+  const failed = xhr.status === 0 || xhr.status >= 400;
+  if (failed && elt.matches("form[method=post][hx-trigger=change]")) elt.reset();
+});
+
+// The second click of a double click may land on a button that has replaced the first one, even on the next page.
+// The server cannot tell that from a new action. The same goes for a held Enter key.
+function ignoreRepeat(event) {
+  const isRepeat = event.detail > 1 || (event.repeat && event.key === "Enter");
+  const button = event.target.closest("button");
+  if (!isRepeat || button?.type !== "submit" || !button.form?.matches("[method=post]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+document.addEventListener("click", ignoreRepeat, true);
+document.addEventListener("keydown", ignoreRepeat, true);
 
 document.addEventListener("htmx:sendError", () => warn("Korium could not be reached. Check your connection and try again."));
 document.addEventListener("htmx:responseError", ({ detail }) => {
   if (detail.xhr.status >= 500) warn("Something went wrong on the server. Try again in a moment.");
 });
 
-// A refusal is not the fragment that was asked for: swapped in, it would wipe out what the reader has typed.
+// Shows an error page's message as a toast. Swapping the page in would wipe out what the reader has typed.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.xhr.status < 400) return;
   const refusal = new DOMParser().parseFromString(detail.serverResponse, "text/html").querySelector("[data-refusal]");
@@ -56,9 +87,10 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   warn(refusal.textContent);
 });
 
-// Captured, so that a refusal also stops htmx.
+// Asks the data-confirm question of the button, the chosen option or the form. Captured, so that Cancel also stops htmx.
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  const option = event.target.querySelector("option:checked[data-confirm]");
+  const question = event.submitter?.dataset.confirm ?? option?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) {
     event.preventDefault();
     event.stopPropagation();

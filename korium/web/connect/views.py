@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from korium.web.connect.clients import NO_SECRET, clients, hook_commands
@@ -18,7 +17,6 @@ from orgs.models import Token, Workspace
 from orgs.tokens import tokens
 
 
-@never_cache
 @workspace_page(Right.READ)
 def connect_page(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     context: dict[str, Any] = {"typed": {"limit_to_workspace": True}}
