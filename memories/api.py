@@ -1,24 +1,40 @@
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
+from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories.core.drafts import Draft
-from memories.core.schemas import MemoryReply
-from memories.core.selectors import Browse, get_memory, history_of, list_memories
+from memories.core.browse import Browse
+from memories.core.drafts import Batch, Draft
+from memories.core.saved import Saved
+from memories.core.schemas import BatchRefused, BatchReply, BatchSaved, MemoryReply
+from memories.core.scopes import ScopeReply, list_scopes
+from memories.core.selectors import get_memory, history_of, list_memories, matching_memories
+from memories.edit.details import Details, change_details
 from memories.edit.workspace_copy import Destination, copy_memory
 from memories.forget.forget import forget_memory
-from memories.save import Saved, save_memory
+from memories.save import save_batch, save_memory
+from orgs.errors import KoriumError
+from orgs.http.api_errors import error_body
 from orgs.http.api_views import Paged, WorkspaceView
+from orgs.http.paging import PageQuery
 from orgs.inputs import Write
 
 
+class MemoryList(Paged[MemoryReply]):
+    count: int = Field(description="How many memories pass the filters, on all pages.")
+
+
 class MemoriesView(WorkspaceView):
-    @extend_schema(operation_id="list_memories", parameters=[Browse], responses=Paged[MemoryReply])
+    @extend_schema(operation_id="list_memories", parameters=[Browse], responses=MemoryList)
     def get(self, request: Request, **kwargs: str) -> Response:
-        """List memories, newest first."""
-        return self.page_reply(list_memories(self.actor, self.workspace, self.query(Browse)), MemoryReply.of)
+        """List memories, newest first unless `order` says otherwise."""
+        browse = self.query(Browse)
+        page = list_memories(self.actor, self.workspace, browse)
+        count = matching_memories(self.actor, self.workspace, browse).count()
+        results = list(map(MemoryReply.of, page.results))
+        return Response(MemoryList(results=results, next=self.next_url(page.next_cursor), count=count))
 
     @extend_schema(operation_id="save_memory", request=Draft, responses={200: MemoryReply, 201: MemoryReply})
     def post(self, request: Request, **kwargs: str) -> Response:
@@ -27,11 +43,25 @@ class MemoriesView(WorkspaceView):
         return _saved_reply(save_memory(self.actor, self.workspace, draft))
 
 
+class BatchView(WorkspaceView):
+    @extend_schema(operation_id="save_memories", request=Batch, responses=BatchReply)
+    def post(self, request: Request, **kwargs: str) -> Response:
+        """Save up to 100 memories, in order. One that is refused does not affect the others."""
+        batch = self.body(Batch)
+        return Response(BatchReply(results=list(map(_batch_result, save_batch(self.actor, self.workspace, batch)))))
+
+
 class MemoryView(WorkspaceView):
     @extend_schema(operation_id="get_memory", responses=MemoryReply)
     def get(self, request: Request, memory_id: UUID, **kwargs: str) -> Response:
         """Read a memory, whatever its status."""
         return Response(MemoryReply.of(get_memory(self.actor, self.workspace, memory_id)))
+
+    @extend_schema(operation_id="change_memory", request=Details, responses=MemoryReply)
+    def patch(self, request: Request, memory_id: UUID, **kwargs: str) -> Response:
+        """Set a memory's title, tags, metadata, source or importance. It does not become fresh."""
+        details = self.body(Details)
+        return Response(MemoryReply.of(change_details(self.actor, self.workspace, memory_id, details)))
 
     @extend_schema(operation_id="forget_memory", parameters=[Write], responses={204: None})
     def delete(self, request: Request, memory_id: UUID, **kwargs: str) -> Response:
@@ -57,5 +87,25 @@ class HistoryView(WorkspaceView):
         return Response(Paged[MemoryReply](results=list(map(MemoryReply.of, versions)), next=None))
 
 
+class ScopesView(WorkspaceView):
+    @extend_schema(operation_id="list_scopes", parameters=[PageQuery], responses=Paged[ScopeReply])
+    def get(self, request: Request, **kwargs: str) -> Response:
+        """List the scopes that memories have, by name."""
+        page = list_scopes(self.actor, self.workspace, self.query(PageQuery))
+        return self.page_reply(page, ScopeReply.model_validate)
+
+
+def _saved_result(saved: Saved) -> BatchSaved:
+    memory = MemoryReply.of(saved.memory, saved.notice, saved.raised)
+    return BatchSaved(status=201 if saved.created else 200, memory=memory)
+
+
 def _saved_reply(saved: Saved) -> Response:
-    return Response(MemoryReply.of(saved.memory, saved.notice, saved.raised), 201 if saved.created else 200)
+    result = _saved_result(saved)
+    return Response(result.memory, result.status)
+
+
+def _batch_result(outcome: Saved | KoriumError) -> BatchSaved | BatchRefused:
+    if isinstance(outcome, KoriumError):
+        return BatchRefused(status=outcome.status, errors=error_body(outcome))
+    return _saved_result(outcome)

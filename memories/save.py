@@ -1,5 +1,6 @@
 """Saving a note or a transcript."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -8,9 +9,13 @@ from django.db import transaction
 from memories.core import tombstones
 from memories.core.changes import Change, changing
 from memories.core.credentials import refuse_credentials, texts_of
-from memories.core.drafts import Draft
-from memories.core.history import PINNED, out_of_reach, replace, require_replaceable, revise
-from memories.core.saving_again import find_existing, save_again
+from memories.core.drafts import Batch, Draft
+from memories.core.errors import ConflictWith
+from memories.core.history import require_replaceable, revise, succeed
+from memories.core.protection import PINNED
+from memories.core.repeats import exact_copies, find_repeats, key_holders
+from memories.core.saved import Saved
+from memories.core.saving_again import save_again
 from memories.core.unsaved import Unsaved
 from memories.extraction.examination import examine_later
 from memories.extraction.extraction import Chat, start_extraction
@@ -20,135 +25,189 @@ from memories.models.review import Kind, Reason, ReviewItem
 from memories.review.neighbours import raise_findings
 from memories.review.queue import raise_item
 from memories.review.reconciliation import reconcile
+from memories.review.returning import raise_returned
 from memories.types import Status
 from orgs.access import Actor, Right, require, waits_for_review
-from orgs.errors import Forbidden, Invalid, NotFound
+from orgs.errors import Forbidden, Invalid, KoriumError, NotFound
+from orgs.inputs import parse
 from orgs.models import Workspace
 
-_FLAGS: dict[str, str] = {
-    Kind.CONFLICT: "It may conflict with memory {}.",
-    Kind.OVERLAP: "It overlaps memory {}.",
-    Kind.DUPLICATE: "It probably repeats memory {}.",
-}
+_HELD = "The workspace already holds this."
+_KEPT_OUT = f"{_HELD} It is pinned or protected, so it became fresh and nothing else in it changed."
+_WAITS_FOR_ADMIN = "The memory is pinned, so your version waits in Review. The pinned one stands until an admin agrees."
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
-    memory: Memory
-    created: bool
-    raised: tuple[ReviewItem, ...] = ()
-    remark: str | None = None
+class _Plan:
+    """What a save meets in the workspace."""
 
-    @property
-    def notice(self) -> str | None:
-        if self.remark:
-            return self.remark
-        if self.memory.status == Status.PENDING:
-            return "This memory is pending, so it is not searchable until a person confirms it."
-        if self.memory.status != Status.CURRENT:
-            return f"This memory is {self.memory.status}, so it is not searchable."
-        if self.raised:
-            flags = " ".join(_FLAGS[item.kind].format(item.other_id) for item in self.raised)
-            return f"Saved. {flags} Both are kept, for a person to review."
-        return None if self.created else "The workspace already holds this, so it counts as saved again."
+    held: Memory | None
+    """The stored memory that it repeats."""
+    old: Memory | None
+    """The memory that it replaces, by name or by key."""
+    waits: Reason | None
+    """Why a person must agree first."""
 
 
 def save_memory(actor: Actor, workspace: Workspace, draft: Draft, *, edit: bool = False) -> Saved:
-    """With `edit`, the memory that the draft replaces hands on its links, tags and pin."""
+    """Stores a draft as a new memory, a new version or a repeat. `edit` marks its `replaces` as an edit."""
     require(actor, workspace, Right.SAVE)
     refuse_credentials(actor, texts_of(draft))
     actor = actor.in_session(draft.session)
+    draft = _named_as_its_predecessor(workspace, draft)
     unsaved = Unsaved.of(actor, workspace, draft)
     vectors = {} if waits_for_review(actor) else embed_if_short(unsaved.passages())
     with transaction.atomic():
         with changing(actor, workspace, "memory.saved", vectors) as change:
-            old = _named(change, "replaces", draft.replaces) if draft.replaces else None
             linked = [_named(change, "links", memory_id) for memory_id in draft.links]
-            if old:
-                require_replaceable(old)
-            held = _repeated(change, unsaved, old)
-            refused = old is not None and old != held and out_of_reach(change, old)
-            if held is None:
-                tombstones.lift_or_refuse(change, unsaved)
-            if held and held.status != Status.CURRENT:
-                return Saved(held, created=False)
-            if refused or waits_for_review(actor):
-                reason = Reason.PINNED if refused else Reason.EDIT if edit else Reason.REVIEW_FIRST
-                saved = _hold_for_review(change, unsaved, held, old, linked, reason)
-            else:
-                saved = _store(change, unsaved, draft, held, old, edit, vectors)
-                for other in linked:
-                    change.link(saved.memory, other)
-        if saved.raised and old is None and (reconciled := reconcile(actor, workspace, saved.raised, vectors)):
-            saved = Saved(reconciled.memory, created=True, remark=reconciled.remark)
-        if saved.created and saved.memory.status == Status.CURRENT and old is None:
-            examine_later(actor, workspace, saved.memory)
-        if draft.extract and not refused:
+            plan = _plan(change, unsaved, draft, edit)
+            saved = _carry_out(change, plan, unsaved, draft, linked, edit, vectors)
+        refused = plan.waits == Reason.PINNED and actor.agent
+        if saved.created and saved.memory.status == Status.CURRENT and plan.old is None:
+            saved = reconcile(actor, workspace, saved.raised, vectors) or saved
+            if saved.memory.status == Status.CURRENT:
+                examine_later(actor, workspace, saved.memory)
+        if draft.extract and not refused and (saved.created or saved.memory.status == Status.CURRENT):
             start_extraction(actor, workspace, Chat(memory_id=saved.memory.id))
     if refused:
-        # Only now, so that the refusal does not roll the review item back.
-        raise Forbidden(f"{PINNED} Your version went to review.", memory_id=str(saved.memory.id))
+        # Raised after the transaction, so that the review item is kept.
+        fate = "was rejected in review" if saved.memory.status == Status.REJECTED else "went to review"
+        raise Forbidden(f"{PINNED} Your version {fate}.", memory_id=str(saved.memory.id))
     return saved
 
 
-def _store(
-    change: Change,
-    unsaved: Unsaved,
-    draft: Draft,
-    held: Memory | None,
-    old: Memory | None,
-    edit: bool,
-    vectors: Vectors,
+def save_batch(actor: Actor, workspace: Workspace, batch: Batch) -> list[Saved | KoriumError]:
+    """Saves each memory in order and in a transaction of its own. Returns each one's outcome or refusal."""
+    require(actor, workspace, Right.SAVE)
+    outcomes: list[Saved | KoriumError] = []
+    for body in batch.memories:
+        try:
+            outcomes.append(save_memory(actor.in_session(batch.session), workspace, parse(Draft, body)))
+        except KoriumError as refusal:
+            outcomes.append(refusal)
+    return outcomes
+
+
+def new_version(change: Change, old: Memory, unsaved: Unsaved) -> Memory:
+    """Stores a new version of a key within a larger change. It stays pending if the pin keeps the actor out."""
+    if change.may_replace(old):
+        memory = change.create(unsaved)
+        revise(change, old, memory)
+        return memory
+    return _proposed_before(change, unsaved, old) or _propose(change, unsaved, old, Reason.PINNED)
+
+
+def _named_as_its_predecessor(workspace: Workspace, draft: Draft) -> Draft:
+    """Fills in the title, key and scope that a successor leaves out. Its digests and vectors depend on them."""
+    if draft.replaces:
+        old = Memory.objects.filter(workspace=workspace, id=draft.replaces).only("title", "key", "scope").first()
+    else:
+        old = key_holders(workspace, [Memory(key=draft.key, scope=draft.scope)]).get((draft.scope, draft.key))
+    if old is None:
+        return draft
+    if draft.scope and draft.scope != old.scope:
+        raise Invalid.of("scope", "A memory can only replace one of its own scope. Leave the scope out to keep it.")
+    return draft.model_copy(update={"title": draft.title or old.title, "key": draft.key or old.key, "scope": old.scope})
+
+
+def _plan(change: Change, unsaved: Unsaved, draft: Draft, edit: bool) -> _Plan:
+    held, old = _compare(change, unsaved, draft)
+    waits = (Reason.EDIT if edit else Reason.REVIEW_FIRST) if waits_for_review(change.actor) else None
+    if old and not change.may_replace(old):
+        waits = Reason.PINNED
+    elif held and held.turn_count < len(unsaved.turns) and (waits or not change.may_alter(held)):
+        # The longer transcript waits beside the stored one, and replaces it once confirmed.
+        held, old, waits = None, held, waits or Reason.PROTECTED
+    if waits and held is None:
+        held = _proposed_before(change, unsaved, old)
+    return _Plan(held, old, waits)
+
+
+def _compare(change: Change, unsaved: Unsaved, draft: Draft) -> tuple[Memory | None, Memory | None]:
+    """Returns the memory that the save repeats and the one that it replaces. Either may be missing."""
+    sent = unsaved.memory
+    holder = key_holders(change.workspace, [sent]).get((sent.scope, sent.key))
+    if draft.replaces is None:
+        if held := find_repeats(change.workspace, [unsaved]).get(sent.id):
+            return change.get(held.id), None
+        return None, holder and change.get(holder.id)
+    old = _named(change, "replaces", draft.replaces)
+    require_replaceable(old)
+    if holder and holder != old:
+        raise ConflictWith("This key belongs to {other}. Replace that one instead.", memory_id=holder.id)
+    # A correction may change only white space, go back to a retired text, or cut a transcript short.
+    copies = [copy for copy in exact_copies(change.workspace, unsaved) if copy.status == Status.CURRENT]
+    if old in copies:
+        return old, None
+    return change.get(copies[0].id) if copies else None, old
+
+
+def _proposed_before(change: Change, unsaved: Unsaved, old: Memory | None) -> Memory | None:
+    """Returns the same proposal, if it still waits or was rejected, so that a person is asked only once."""
+    copies = exact_copies(change.workspace, unsaved)
+    proposals = [copy for copy in copies if copy.status in (Status.PENDING, Status.REJECTED)]
+    item = ReviewItem.objects.filter(memory__in=proposals, other=old).first()
+    return item and change.get(item.memory_id)
+
+
+def _carry_out(
+    change: Change, plan: _Plan, unsaved: Unsaved, draft: Draft, linked: list[Memory], edit: bool, vectors: Vectors
 ) -> Saved:
+    held, old = plan.held, plan.old
+    if held and held.status != Status.CURRENT:
+        change.action = "review.raised"
+        return Saved(held, created=False, raised=raise_returned(change, held))
+    if held is None:
+        tombstones.lift_or_refuse(change, unsaved)
+        if old and not draft.replaces and not draft.type:
+            unsaved.memory.type = old.type
+    if plan.waits:
+        return _hold_for_review(change, plan, plan.waits, unsaved, linked)
     memory = held or change.create(unsaved)
+    may_link = change.may_alter(memory)
+    applied = may_link or not linked
     if held:
         change.action = "memory.saved_again"
-        save_again(change, held, unsaved, draft)
-    if old and old != memory:
-        change.action = "memory.edited" if edit else "memory.replaced"
-        (revise if edit else replace)(change, old, memory)
+        applied &= save_again(change, held, unsaved, draft)
+    if old:
+        _retire(change, old, memory, draft, edit)
+    for other in linked if may_link else []:
+        change.link(memory, other)
     if held:
-        return Saved(held, created=False)
+        return Saved(held, created=False, remark=None if applied else _KEPT_OUT)
     return Saved(memory, created=True, raised=raise_findings(change, memory, vectors))
 
 
-def _hold_for_review(
-    change: Change, unsaved: Unsaved, held: Memory | None, old: Memory | None, linked: list[Memory], reason: Reason
-) -> Saved:
-    change.action = "memory.proposed"
-    if held and held.turn_count < unsaved.memory.turn_count:
-        # The longer transcript waits beside the stored one, and replaces it once confirmed.
-        waiting = Memory.objects.filter(workspace=change.workspace, digest=unsaved.memory.digest).first()
-        if waiting:
-            return Saved(waiting, created=False)
-        held, old = None, held
-    if held is None:
-        unsaved.memory.status = Status.PENDING.value
-        memory = change.create(unsaved)
-        kind = Kind.CONFLICT if reason == Reason.PINNED else Kind.PENDING
-        raise_item(change, kind, reason, memory.id, old.id if old else None, link_ids=[other.id for other in linked])
-        return Saved(memory, created=True)
-    remark = "The workspace already holds this. Saves through this token wait for review, so nothing was changed."
-    if old and old != held:
-        raise_item(change, Kind.CONFLICT, reason, held.id, old.id, again=True)
-        remark = "The workspace already holds this. The replacement waits for a person to confirm it."
-    return Saved(held, created=False, remark=remark)
-
-
-def _repeated(change: Change, unsaved: Unsaved, old: Memory | None) -> Memory | None:
-    among = Memory.objects.filter(workspace=change.workspace)
-    if old is None:
-        held = find_existing(among, unsaved)
+def _retire(change: Change, old: Memory, new: Memory, draft: Draft, edit: bool) -> None:
+    if draft.replaces and not edit:
+        change.action = "memory.replaced"
+        succeed(change, old, new, tags="tags" not in draft.model_fields_set)
     else:
-        # A correction may go back to a retired text, and may be the old transcript cut short or carried on.
-        same = among.filter(digest=unsaved.memory.digest)
-        held = same.filter(status=Status.CURRENT).first()
-        if held is None and (waits_for_review(change.actor) or out_of_reach(change, old)):
-            asked = ReviewItem.objects.filter(other=old).values("memory")
-            held = same.filter(status__in=[Status.PENDING, Status.REJECTED], id__in=asked).first()
-            if held and out_of_reach(change, old):
-                raise Forbidden(f"{PINNED} This version went to review before, and is {held.status}.")
-    return held and change.get(held.id)
+        change.action = "memory.edited"
+        revise(change, old, new)
+
+
+def _hold_for_review(change: Change, plan: _Plan, reason: Reason, unsaved: Unsaved, linked: list[Memory]) -> Saved:
+    change.action = "memory.proposed"
+    remark = _WAITS_FOR_ADMIN if reason == Reason.PINNED else None
+    if plan.held is None:
+        return Saved(_propose(change, unsaved, plan.old, reason, linked), created=True, remark=remark)
+    if plan.old is None:
+        remark = f"{_HELD} Saves through this token wait for review, so nothing was changed."
+        return Saved(plan.held, created=False, remark=remark)
+    raise_item(change, Kind.CONFLICT, reason, plan.held.id, plan.old.id, again=True)
+    remark = remark or f"{_HELD} The replacement waits for a person to confirm it."
+    return Saved(plan.held, created=False, remark=remark)
+
+
+def _propose(
+    change: Change, unsaved: Unsaved, old: Memory | None, reason: Reason, linked: Sequence[Memory] = ()
+) -> Memory:
+    unsaved.memory.status = Status.PENDING.value
+    memory = change.create(unsaved)
+    kind = Kind.CONFLICT if reason == Reason.PINNED else Kind.PENDING
+    raise_item(change, kind, reason, memory.id, old.id if old else None, link_ids=[other.id for other in linked])
+    return memory
 
 
 def _named(change: Change, field: str, memory_id: UUID) -> Memory:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import IntegrityError, connection, transaction
 
+from memories.core.protection import Protected, guards
 from memories.core.steps import (
     Created,
     Derived,
@@ -28,16 +30,17 @@ from memories.models import Entry, IndexState, Link, Memory, Turn
 from memories.models.review import Kind, Origin, Outcome, ReviewItem
 from memories.types import Status
 from orgs import audit
-from orgs.access import Actor
-from orgs.errors import NotFound
+from orgs.access import Actor, Right, can, may_change_pinned
+from orgs.errors import Conflict, NotFound
 from orgs.jobs import wake
 from orgs.models import Workspace
 
+NO_SUCH_MEMORY = "There is no memory with that id in this workspace."
 _INDEXED_FIELDS = {"status", "title", "type", "tags", "turn_count"}
 
 
 class Change:
-    """A write in progress. Each step notes what it replaced, so that it can be undone, and never a memory's text."""
+    """A write in progress. Each step records the values that it replaced, for undo, but never a memory's text."""
 
     def __init__(self, actor: Actor, workspace: Workspace, action: str, index: IndexState) -> None:
         self.actor = actor
@@ -46,16 +49,39 @@ class Change:
         self.details: dict[str, Any] = {}
         self.steps: list[Step] = []
         self.to_index: dict[UUID, Memory] = {}
-        self._index = index
+        self.index = index
+        self.touches_keys = False
         self._rows: dict[UUID, Memory] = {}
+        self._created: set[UUID] = set()
+
+    def may_alter(self, memory: Memory) -> bool:
+        """Whether the actor may change the memory's content and details: a pin needs an admin, protection a person."""
+        if not memory.protected or memory.id in self._created:
+            return True
+        return self._may_change_pinned if memory.pinned else self._may_change_protected
+
+    def may_replace(self, memory: Memory) -> bool:
+        return not guards(memory, "status") or self.may_alter(memory)
+
+    def require_alterable(self, memory: Memory) -> None:
+        if not self.may_alter(memory):
+            raise Protected(self.actor, memory)
+
+    @cached_property
+    def _may_change_pinned(self) -> bool:
+        return may_change_pinned(self.actor, self.workspace)
+
+    @cached_property
+    def _may_change_protected(self) -> bool:
+        return can(self.actor, self.workspace, Right.CURATE)
 
     def get(self, memory_id: UUID | str) -> Memory:
-        """The row as it stands under the lock, and the same object each time."""
+        """Returns the row as it stands under the lock, as the same object each time."""
         memory_id = UUID(str(memory_id))
         if memory_id not in self._rows:
             memory = Memory.objects.filter(workspace=self.workspace, id=memory_id).first()
             if memory is None:
-                raise NotFound(f"There is no memory {memory_id} in this workspace.")
+                raise NotFound(NO_SUCH_MEMORY)
             self._rows[memory_id] = memory
         return self._rows[memory_id]
 
@@ -64,6 +90,8 @@ class Change:
         memory.save(force_insert=True)
         Turn.objects.bulk_create(unsaved.turns)
         self._rows[memory.id] = self.to_index[memory.id] = memory
+        self._created.add(memory.id)
+        self.touches_keys |= bool(memory.key)
         self.steps.append(Created(memories=[str(memory.id)]))
         return memory
 
@@ -71,15 +99,20 @@ class Change:
         after = {name: value for name, value in fields.items() if getattr(memory, name) != value}
         if not after:
             return
+        if any(guards(memory, name) for name in after):
+            self.require_alterable(memory)
         before = {name: getattr(memory, name) for name in after}
         for name, value in after.items():
             setattr(memory, name, value)
         memory.save(update_fields=list(after))
+        if after.keys() & {"key", "status"} and memory.key:
+            self.touches_keys = True
         if _INDEXED_FIELDS & after.keys():
             self.to_index[memory.id] = memory
         self.steps.append(Updated(memory=str(memory.id), before=_json(before), after=_json(after)))
 
     def grow(self, transcript: Memory, turns: Sequence[Turn]) -> None:
+        self.require_alterable(transcript)
         for turn in turns:
             turn.memory = transcript
         Turn.objects.bulk_create(turns)
@@ -87,7 +120,7 @@ class Change:
         self.update(transcript, turn_count=turns[-1].number, digest=turns[-1].opening_digest)
 
     def freshen_turns(self, transcript: Memory, count: int, moment: datetime) -> None:
-        """Mark the opening turns as saved again."""
+        """Marks the opening turns as saved again."""
         older = Turn.objects.filter(memory=transcript, number__lte=count, saved_again_at__lt=moment)
         before = []
         for date, run in groupby(older.values_list("number", "saved_again_at"), key=lambda row: row[1]):
@@ -106,13 +139,13 @@ class Change:
             self.steps.append(Unlinked(memories=[str(memory.id), str(other.id)]))
 
     def derive(self, memory: Memory, source: Memory, relation: str, turn: int | None = None) -> None:
-        """For a memory created by this change: undoing that takes its origins with it."""
+        """Records the source of a memory that this change created. Undoing the creation deletes the record."""
         Origin.objects.create(memory=memory, source=source, relation=relation, turn=turn)
         if memory.status == Status.CURRENT:
             self.build_on(memory, source.id)
 
     def build_on(self, memory: Memory, source_id: UUID) -> None:
-        """Keeps an undo from deleting the source. A proposal that nobody has confirmed does not."""
+        """Records that a current memory depends on its source, so that an undo does not delete the source."""
         self.steps.append(Derived(memories=[str(memory.id), str(source_id)]))
 
     def raise_item(self, item: ReviewItem) -> None:
@@ -125,9 +158,9 @@ class Change:
         item.save(update_fields=["outcome"])
 
     def remove(self, memory_ids: Sequence[UUID]) -> None:
-        """Delete memories, with their index entries and all that points at them. Not undoable."""
+        """Deletes memories, with their index entries and all that points at them. Not undoable."""
         entries = Entry.objects.filter(memory__in=memory_ids)
-        remove_entries(self._index, list(entries.values_list("number", flat=True)))
+        remove_entries(self.index, list(entries.values_list("number", flat=True)))
         Memory.objects.filter(replaced_by__in=memory_ids).update(replaced_by=None)
         # A pending newcomer would otherwise lose its item along with the memory that it was to replace.
         waiting = ReviewItem.objects.filter(other__in=memory_ids, outcome=Outcome.OPEN, memory__status=Status.PENDING)
@@ -142,11 +175,16 @@ class Change:
 
 @contextmanager
 def changing(actor: Actor, workspace: Workspace, action: str, vectors: Vectors | None = None) -> Iterator[Change]:
-    """The caller has checked the actor's rights. It embeds new text first, so that the lock is held briefly."""
+    """Locks the workspace for one write, and on leaving updates the indexes and the audit log.
+
+    The caller has checked the actor's rights. It embeds new text first, so that the lock is held briefly.
+    """
     with transaction.atomic():
         state = lock_index(workspace.id)
         change = Change(actor, workspace, action, state)
         yield change
+        if change.touches_keys:
+            _check_keys()
         if change.to_index:
             sync_entries(state, list(change.to_index.values()), vectors or {})
         if not all(memory.indexed for memory in change.to_index.values()):
@@ -156,6 +194,16 @@ def changing(actor: Actor, workspace: Workspace, action: str, vectors: Vectors |
             audit.record(
                 actor, change.action, organization=workspace.organization, workspace=workspace, details=details
             )
+
+
+def _check_keys() -> None:
+    """Checks the deferred constraint now, so that a clash is refused by name and does not fail the commit."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS memory_one_current_per_key IMMEDIATE")
+            cursor.execute("SET CONSTRAINTS memory_one_current_per_key DEFERRED")
+    except IntegrityError:
+        raise Conflict("Another current memory in this scope has the same key. Nothing was changed.") from None
 
 
 def _pair(item: ReviewItem) -> list[str]:

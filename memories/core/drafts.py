@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from uuid import UUID
 
 from django.utils import timezone
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SkipValidation, model_validator
 
 from memories.types import CognitiveType, Durability, MemoryType
 from orgs.inputs import FILLED, STORABLE, Fraction, Input, Write, storable
@@ -16,6 +16,7 @@ MAX_TITLE = 300
 MAX_KEY = 500
 MAX_SCOPE = 200
 MAX_TURNS = 5000
+MAX_IN_BATCH = 100
 MAX_TAGS = 50
 MAX_LINKS = 100
 MAX_FILES = 100
@@ -57,7 +58,7 @@ def _check_nested(value: Any, level: int) -> None:
         _check_nested(child, level + 1)
 
 
-def _within_metadata_limits(metadata: dict[str, Any]) -> dict[str, Any]:
+def within_metadata_limits(metadata: dict[str, Any]) -> dict[str, Any]:
     _check_nested(metadata, 1)
     try:
         written = json.dumps(metadata, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -94,6 +95,9 @@ Key = Annotated[str, Field(max_length=MAX_KEY), AfterValidator(_identifier), STO
 Scope = Annotated[str, Field(max_length=MAX_SCOPE), AfterValidator(_identifier), STORABLE, _OPTIONAL]
 Text = Annotated[str, Field(min_length=1), AfterValidator(within_text_limit), FILLED]
 Tag = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(str.strip), FILLED]
+Tags = Annotated[list[Tag], Field(max_length=MAX_TAGS), AfterValidator(_distinct)]
+Source = Annotated[str, Field(max_length=500), STORABLE]
+Metadata = Annotated[dict[str, Any], AfterValidator(within_metadata_limits)]
 FilePath = Annotated[str, Field(min_length=1, max_length=500), FILLED]
 PastMoment = Annotated[datetime, AfterValidator(_not_ahead), BeforeValidator(_iso_moment)]
 
@@ -115,14 +119,10 @@ class Draft(Write):
     scope: Scope = Field("", description="What or whom it is about, such as a repository or an end user.")
     type: MemoryType | None = Field(None, description="Its label, which sets how it fades. By default, insight.")
     importance: Fraction | None = Field(None, description="From 0 to 1. By default it follows the type.")
-    tags: Annotated[list[Tag], Field(max_length=MAX_TAGS), AfterValidator(_distinct)] = Field(
-        default_factory=list, description="Words to filter by."
-    )
+    tags: Tags = Field(default_factory=list, description="Words to filter by.")
     saved_at: PastMoment | None = Field(None, description="When it was first known, if not now. UTC without a zone.")
-    source: Annotated[str, Field(max_length=500), STORABLE] = Field("", description="Where it came from.")
-    metadata: Annotated[dict[str, Any], AfterValidator(_within_metadata_limits)] = Field(
-        default_factory=dict, description="Any JSON object, up to 16 KB."
-    )
+    source: Source = Field("", description="Where it came from.")
+    metadata: Metadata = Field(default_factory=dict, description="Any JSON object, up to 16 KB.")
     replaces: UUID | None = Field(None, description="The id of the memory that this one corrects.")
     links: Annotated[list[UUID], Field(max_length=MAX_LINKS), AfterValidator(_distinct)] = Field(
         default_factory=list, description="Ids of related memories."
@@ -142,3 +142,10 @@ class Draft(Write):
         if self.turns:
             within_text_limit("".join(turn.text for turn in self.turns))
         return self
+
+
+class Batch(Write):
+    # Validated one by one, so that a bad memory costs only itself.
+    memories: Annotated[list[SkipValidation[Draft]], Field(min_length=1, max_length=MAX_IN_BATCH)] = Field(
+        description="Each is the body of one save."
+    )

@@ -1,58 +1,112 @@
-"""Replacement. Each memory has one successor at most, and only a current one succeeds, so no history forks or loops."""
+"""Replacing, archiving and restoring memories, and what a successor keeps.
+
+A memory has one successor at most, and only a current memory can succeed another, so no history forks or loops.
+"""
+
+from typing import Any
 
 from django.utils import timezone
 
 from memories.core.changes import Change
 from memories.core.drafts import MAX_FILES, MAX_TAGS
+from memories.core.errors import ConflictWith
+from memories.core.repeats import current_twin
 from memories.models import Memory
 from memories.types import Status
-from orgs.access import may_change_pinned
-from orgs.errors import Conflict, Forbidden
+from orgs.errors import Conflict
 
-PINNED = "pinned: ask a person."
+_KEPT_BY_ANY_SUCCESSOR = ("title", "key", "source", "given_importance", "pinned_trust")
+KEPT_BY_A_NEW_VERSION = ("metadata", "given_durability", "cognitive_type")
+_LATEST = """
+    WITH RECURSIVE later AS (
+        SELECT id, replaced_by_id FROM memories_memory WHERE id = %s
+        UNION ALL
+        SELECT m.id, m.replaced_by_id FROM memories_memory m JOIN later ON m.id = later.replaced_by_id
+    ) SELECT m.* FROM memories_memory m JOIN later USING (id) WHERE later.replaced_by_id IS NULL"""
+
+
+def latest_version(memory: Memory) -> Memory:
+    """Returns the end of the memory's history, which is the memory itself if nothing has replaced it."""
+    return Memory.objects.raw(_LATEST, [memory.id])[0]
 
 
 def require_replaceable(old: Memory) -> None:
     if old.status == Status.REPLACED and old.replaced_by_id:
-        raise Conflict(
-            f"Memory {old.id} was already replaced by {old.replaced_by_id}. Replace that one instead.",
-            replaced_by=str(old.replaced_by_id),
+        raise ConflictWith(
+            "This memory was already replaced by {other}. Replace that one instead.", replaced_by=old.replaced_by_id
         )
     if old.status not in (Status.CURRENT, Status.ARCHIVED):
-        raise Conflict(f"Memory {old.id} is {old.status}, so there is nothing to replace.")
+        raise Conflict(f"This memory is {old.status}, so there is nothing to replace.")
 
 
-def out_of_reach(change: Change, old: Memory) -> bool:
-    """Whether this is an agent, and the memory is pinned. Such a pair is for a person to review."""
-    return old.pinned and not may_change_pinned(change.actor, change.workspace)
+def require_same_scope(memory: Memory, other: Memory) -> None:
+    if memory.scope != other.scope:
+        raise Conflict("These memories are in different scopes, so neither can replace or contradict the other.")
 
 
 def replace(change: Change, old: Memory, new: Memory) -> None:
+    """Marks one memory as replaced by another, and hands nothing on. Most callers want `succeed` or `revise`."""
     require_replaceable(old)
+    require_same_scope(old, new)
     if old == new:
         raise Conflict("A memory cannot replace itself.")
     if new.status != Status.CURRENT:
-        raise Conflict(f"Memory {new.id} is {new.status}. Only a current memory can replace another.")
-    if out_of_reach(change, old):
-        raise Forbidden(PINNED)
+        raise Conflict(f"The replacement is {new.status}. Only a current memory can replace another.")
     change.update(old, status=Status.REPLACED.value, replaced_by_id=new.id)
 
 
-def inherit(change: Change, old: Memory, new: Memory) -> None:
-    """What a new version keeps of the one that it replaces: its links, tags, files and pin."""
-    change.update(
-        new,
-        tags=list(dict.fromkeys(new.tags + old.tags))[:MAX_TAGS],
-        files=list(dict.fromkeys(new.files + old.files))[:MAX_FILES],
-        pinned_trust=new.pinned_trust if new.pinned else old.pinned_trust,
-    )
-    for link in old.links.select_related("target").defer("target__text", "target__metadata").order_by("id"):
-        change.unlink(old, link.target)
-        change.link(new, link.target)
+def succeed(change: Change, old: Memory, new: Memory, *, tags: bool = True, also: tuple[str, ...] = ()) -> None:
+    """Replaces a memory. The successor gains its links, files and tags, and its other fields where it has none.
+
+    The pin is one of those. Only an admin can replace a pinned memory, so only an admin's change keeps one.
+    """
+    replace(change, old, new)
+    if change.may_alter(new):
+        fields: dict[str, Any] = {
+            name: getattr(old, name) for name in _KEPT_BY_ANY_SUCCESSOR + also if getattr(new, name) in (None, "", {})
+        }
+        if tags:
+            fields["tags"] = list(dict.fromkeys(new.tags + old.tags))[:MAX_TAGS]
+        change.update(new, files=list(dict.fromkeys(new.files + old.files))[:MAX_FILES], **fields)
+    _move_links(change, old, new)
 
 
 def revise(change: Change, old: Memory, new: Memory) -> None:
-    """Replace by an edit, which counts as confirming."""
-    replace(change, old, new)
-    inherit(change, old, new)
+    """Replaces a memory with a new version of itself, which counts as confirming it."""
+    succeed(change, old, new, also=KEPT_BY_A_NEW_VERSION)
+    if old.text and new.text.startswith(f"{old.text}\n\n"):
+        keep_trust(change, old, new)
     change.update(new, confirmed_at=timezone.now())
+
+
+def keep_trust(change: Change, old: Memory, new: Memory) -> None:
+    """Gives a successor that still says all that the old memory said its confirmation and approval."""
+    # An approval is a person's word, so it does not pass to what an agent wrote unseen.
+    for act in ("confirmed_at", "approved_at") if change.actor.is_person else ("confirmed_at",):
+        change.update(new, **{act: max(filter(None, [getattr(old, act), getattr(new, act)]), default=None)})
+
+
+def unreplace(change: Change, old: Memory, successor: Memory) -> None:
+    """Makes a replaced memory current again, with its dates as they were. The caller retires the successor."""
+    change.update(old, status=Status.CURRENT.value, replaced_by_id=None)
+    _move_links(change, successor, old)
+
+
+def archive(change: Change, memory: Memory) -> None:
+    change.update(memory, status=Status.ARCHIVED.value)
+
+
+def make_current(change: Change, memory: Memory, replacing: Memory | None = None) -> None:
+    """Brings a memory into search, fresh from now. Refuses if a twin other than `replacing` is there already."""
+    if memory.status == Status.CURRENT:
+        return
+    if (twin := current_twin(memory)) and twin != replacing:
+        same = "key" if memory.key else "text"
+        raise ConflictWith(f"It cannot be current, because {{other}} is and has the same {same}.", memory_id=twin.id)
+    change.update(memory, status=Status.CURRENT.value, current_since=max(memory.current_since, timezone.now()))
+
+
+def _move_links(change: Change, old: Memory, new: Memory) -> None:
+    for link in old.links.select_related("target").defer("target__text", "target__metadata").order_by("id"):
+        change.unlink(old, link.target)
+        change.link(new, link.target)

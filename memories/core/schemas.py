@@ -128,3 +128,17 @@ class MemoryReply(BaseModel):
 
 class FromAttributes(BaseModel):
     model_config = ConfigDict(from_attributes=True)
+
+
+class BatchSaved(BaseModel):
+    status: int = Field(description="201 if it is new, 200 if the workspace already held it.")
+    memory: MemoryReply
+
+
+class BatchRefused(BaseModel):
+    status: int = Field(description="The status that a single save would have had.")
+    errors: dict[str, Any] = Field(description="The body that a single save would have had.")
+
+
+class BatchReply(BaseModel):
+    results: list[BatchSaved | BatchRefused]

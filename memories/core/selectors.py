@@ -6,6 +6,7 @@ from django.db import connection
 from django.db.models import Prefetch, QuerySet
 
 from memories.core.browse import Browse
+from memories.core.changes import NO_SUCH_MEMORY
 from memories.models import Link, Memory
 from orgs.access import Actor, Right, require
 from orgs.errors import NotFound
@@ -26,7 +27,7 @@ _VERSIONS = """
 
 
 def with_relations(memories: QuerySet[Memory]) -> QuerySet[Memory]:
-    """Everything that `MemoryReply` shows but the turns, in a fixed number of queries."""
+    """Prefetches what `MemoryReply` shows, apart from the turns, in a fixed number of queries."""
     return memories.select_related("author", "usage", "workspace").prefetch_related(
         Prefetch("links", Link.objects.order_by("id")),
         Prefetch("predecessors", Memory.objects.only("id", "replaced_by").order_by("saved_at")),
@@ -37,7 +38,7 @@ def get_memory(actor: Actor, workspace: Workspace, memory_id: UUID) -> Memory:
     require(actor, workspace, Right.READ)
     memory = with_relations(Memory.objects.filter(workspace=workspace, id=memory_id)).first()
     if memory is None:
-        raise NotFound(f"There is no memory {memory_id} in this workspace.")
+        raise NotFound(NO_SUCH_MEMORY)
     return memory
 
 
@@ -52,7 +53,7 @@ def list_memories(actor: Actor, workspace: Workspace, browse: Browse) -> Page[Me
 
 
 def history_of(actor: Actor, workspace: Workspace, memory_id: UUID) -> list[Memory]:
-    """Every version, from either end: the oldest first, and last the one that nothing has replaced."""
+    """Returns every version of the memory, oldest first, ending with the one that nothing has replaced."""
     with connection.cursor() as cursor:
         cursor.execute(_VERSIONS, [get_memory(actor, workspace, memory_id).id])
         ids = [version_id for (version_id,) in cursor.fetchall()]

@@ -4,7 +4,7 @@ import re
 
 from memories.index.english import COMMON_WORDS, stem
 from memories.index.folding import fold
-from memories.sameness import loose_digest
+from memories.sameness import wording_digest
 
 # A lone line break may be a wrapped line, and "Do not\nforce push" does not hold the sentence "force push".
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？])|\n[ \t\r]*\n|\n(?=[-*•] )")
@@ -16,7 +16,7 @@ def sentences(text: str) -> list[str]:
 
 
 def sentence_digests(text: str) -> list[str]:
-    return [loose_digest(sentence) for sentence in sentences(text)]
+    return [wording_digest(sentence) for sentence in sentences(text)]
 
 
 def words(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Staleness as a database filter, for lists. A property test holds it equal to `trust_of`."""
+"""Staleness as a database filter, for lists. A test holds it equal to `trust_of`."""
 
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -21,7 +21,7 @@ def stale_on(today: date) -> Q:
     for durability in DAYS_TO_FALL:
         halved = contradicted & _fallen(today, durability, CONTRADICTED_SHARE)
         stale |= _lasting(durability) & (_fallen(today, durability, 1) | halved)
-    return Q(pinned_trust=None, open=False) & stale
+    return Q(pinned_trust__lt=STALE_BELOW) | Q(pinned_trust=None, open=False) & stale
 
 
 def _lasting(durability: Durability) -> Q:

@@ -58,6 +58,12 @@ class Derived(_AboutSeveral):
     step: Literal["derive"] = "derive"
 
 
+class Held(_AboutSeveral):
+    """An import found these memories already stored."""
+
+    step: Literal["hold"] = "hold"
+
+
 class Raised(_AboutSeveral):
     step: Literal["raise"] = "raise"
     item: str
@@ -76,7 +82,7 @@ class LiftedTombstones(_AboutOne):
     """Each one's key id and digest."""
 
 
-Step = Created | Updated | Grew | Freshened | Linked | Unlinked | Derived | Raised | Settled | LiftedTombstones
+Step = Created | Updated | Grew | Freshened | Linked | Unlinked | Derived | Held | Raised | Settled | LiftedTombstones
 
 _STEPS: TypeAdapter[list[Step]] = TypeAdapter(list[Annotated[Step, Field(discriminator="step")]])
 

@@ -1,16 +1,16 @@
-"""The acts on a memory by name, so that the page and REST offer the same ones."""
+"""The actions on a memory by name, so that the page and REST offer the same ones."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from memories.core.saved import Saved
 from memories.core.selectors import get_memory
 from memories.edit import edit
 from memories.edit.schemas import Label, Other, Pin
 from memories.review import acts, relations
 from memories.review.schemas import Wording
-from memories.save import Saved
 from orgs.access import Actor
 from orgs.inputs import Write
 from orgs.models import Workspace
@@ -20,7 +20,7 @@ from orgs.models import Workspace
 class Act:
     service: Callable[..., Any]
     shape: type[Write]
-    """Its one field besides `session`, if it has one, is the service's last argument."""
+    """The request body. Its field other than `session`, if it has one, is the service's last argument."""
     summary: str
     done: str
 
@@ -36,10 +36,13 @@ class Act:
 ACTS = {
     "edit": Act(edit.edit_memory, Wording, "Replace it with new words, keeping its links, tags and pin.", "Edited."),
     "append": Act(edit.append_to_memory, Wording, "Replace it with its text and a dated update.", "Update added."),
+    "reinstate": Act(
+        edit.reinstate_memory, Write, "Make a replaced text current again, as a new version.", "It is current again."
+    ),
     "relabel": Act(acts.relabel_memory, Label, "Set its type, which makes it fresh.", "Relabelled."),
     "confirm": Act(acts.confirm_memory, Write, "Say that it is still true.", "Confirmed as still true."),
     "approve": Act(acts.approve_memory, Write, "Vouch for it, which starts its trust at 1.", "Approved."),
-    "pin": Act(acts.pin_memory, Pin, "Hold its trust, and stop agents from replacing it.", "Pinned."),
+    "pin": Act(acts.pin_memory, Pin, "Hold its trust, and let only an admin change it.", "Pinned."),
     "unpin": Act(acts.unpin_memory, Write, "Take its pin away.", "Unpinned."),
     "archive": Act(acts.archive_memory, Write, "Take it out of search.", "Archived."),
     "restore": Act(acts.restore_memory, Write, "Bring it back into search.", "Restored."),

@@ -10,7 +10,7 @@ from orgs.http.api_views import WorkspaceView
 
 
 def act_view(name: str) -> type[WorkspaceView]:
-    """A route for each act, so that the OpenAPI document gives each its own body."""
+    """Builds the view of one action, so that the OpenAPI document gives each action its own body."""
     act = ACTS[name]
 
     class ActView(WorkspaceView):

@@ -31,7 +31,9 @@ class Reason(models.TextChoices):
     SIMILAR = "similar", "They seem to say the same thing."
     NOMINATED = "nominated", "The language model thinks that they disagree."
     REPORTED = "reported", "They were marked as conflicting."
-    PINNED = "pinned", "An agent tried to replace a pinned memory."
+    PINNED = "pinned", "It would replace a pinned memory, so an admin decides."
+    PROTECTED = "protected", "It carries on a transcript that is pinned or protected."
+    RETURNED = "returned", "This earlier version was saved again, so the fact may have changed back."
     REVIEW_FIRST = "review_first", "It came through a token marked “review first”."
     EDIT = "edit", "This edit came through a token marked “review first”."
     EXTRACTED = "extracted", "It was extracted from a chat."
@@ -53,7 +55,7 @@ class Outcome(models.TextChoices):
 
 
 class ReviewItem(models.Model):
-    """A question for a person. It is kept once settled, so that the same pair is not raised again."""
+    """A question for a person. The row stays once it is settled, so that the same pair is not raised again."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     workspace = models.ForeignKey("orgs.Workspace", models.CASCADE, related_name="+", db_index=False)

@@ -1,4 +1,4 @@
-"""Acts on one memory that leave its text alone."""
+"""Actions on one memory that leave its text alone."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.core.changes import Change, changing
+from memories.core.history import archive, make_current
 from memories.models import Memory
 from memories.models.review import Kind, Outcome, ReviewItem
 from memories.types import MemoryType, Status
@@ -60,20 +61,20 @@ def close_memory(actor: Actor, workspace: Workspace, memory_id: UUID) -> Memory:
 def archive_memory(actor: Actor, workspace: Workspace, memory_id: UUID) -> Memory:
     statuses = [Status.CURRENT, Status.ARCHIVED]
     with _acting(actor, workspace, memory_id, Right.CURATE, "archived", statuses) as (change, memory):
-        change.update(memory, status=Status.ARCHIVED.value)
+        archive(change, memory)
     return memory
 
 
 def archive_memories(
     actor: Actor, workspace: Workspace, memory_ids: Iterable[UUID], keep: Callable[[Memory], bool] = lambda _: False
 ) -> list[Memory]:
-    """Returns those archived. `keep` is asked under the lock, so it sees a pin that came a moment ago."""
+    """Archives and returns the memories that `keep` rejects. `keep` runs under the lock, so it sees a recent pin."""
     require(actor, workspace, Right.CURATE)
     with changing(actor, workspace, "memory.archived") as change:
         current = Memory.objects.current_in(workspace).filter(id__in=list(memory_ids))
         archived = [memory for memory in current.order_by("id") if not keep(memory)]
         for memory in archived:
-            change.update(memory, status=Status.ARCHIVED.value)
+            archive(change, memory)
     return archived
 
 
@@ -82,15 +83,6 @@ def restore_memory(actor: Actor, workspace: Workspace, memory_id: UUID) -> Memor
     with _acting(actor, workspace, memory_id, Right.CURATE, "restored", statuses) as (change, memory):
         make_current(change, memory)
     return memory
-
-
-def make_current(change: Change, memory: Memory) -> None:
-    if memory.status == Status.CURRENT:
-        return
-    twin = Memory.objects.current_in(change.workspace).filter(digest=memory.digest).first()
-    if twin:
-        raise Conflict(f"Memory {twin.id} is current and has the same text.", memory_id=str(twin.id))
-    change.update(memory, status=Status.CURRENT.value, current_since=max(memory.current_since, timezone.now()))
 
 
 @contextmanager

@@ -53,7 +53,7 @@ class ReviewView(WorkspaceView):
         bulk = self.body(Bulk)
         refused = settle_items(self.actor, self.workspace, bulk.ids, Verdict(bulk.action))
         settled = [item_id for item_id in dict.fromkeys(bulk.ids) if item_id not in refused]
-        return Response(BulkReply(settled=settled, refused={str(key): why for key, why in refused.items()}))
+        return Response(BulkReply(settled=settled, refused={str(key): error.message for key, error in refused.items()}))
 
 
 class ReconcilingView(WorkspaceView):

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
+from memories.review.queue import existing_of
 from memories.review.verdicts import Verdict, verdicts_for
 from memories.review.word_diff import marked_pair
-from memories.types import Status
 
 _KEYS = {
     Verdict.CONFIRM: "c",
@@ -46,21 +46,26 @@ class Card:
 
     @property
     def draft(self) -> str:
-        """Where an edit starts. For an overlap it is the fuller text, so that no sentence is dropped unseen."""
+        """The text that an edit starts from. For an overlap it is the fuller one, so that no sentence is dropped."""
         texts = [side.memory.text for side in self.sides]
         return max(texts, key=len) if self.item.kind == Kind.OVERLAP else self.item.memory.text
 
     @classmethod
-    def of(cls, item: ReviewItem) -> "Card":
-        other = item.other if item.other and item.other.status == Status.CURRENT else None
-        verdicts = verdicts_for(item)
+    def of(cls, item: ReviewItem, may_change_pinned: bool) -> "Card":
+        other = existing_of(item)
+        verdicts, effect = verdicts_for(item, other), _effect(item, other)
+        if other and other.pinned and not may_change_pinned:
+            verdicts = [verdict for verdict in verdicts if verdict not in (Verdict.CONFIRM, Verdict.EDIT)]
+            effect = "The existing one is pinned, so only an admin can confirm this."
+        elif item.kind == Kind.STALE and item.memory.pinned and not may_change_pinned:
+            verdicts = [verdict for verdict in verdicts if verdict not in (Verdict.ARCHIVE, Verdict.EDIT)]
         labels = {Verdict.CONFIRM: "Confirm", Verdict.REJECT: "Reject", Verdict.ARCHIVE: "Archive"}
         if other:
             labels |= {Verdict.KEEP_BOTH: "Keep both", Verdict.CONFLICT: "Mark as conflict"}
         elif item.kind == Kind.STALE:
             labels[Verdict.KEEP_BOTH] = "Leave it"
         buttons = [Button(verdict, labels[verdict], _KEYS[verdict]) for verdict in verdicts if verdict in labels]
-        return cls(item, _sides(item, other), buttons, Verdict.EDIT in verdicts, _effect(item, other))
+        return cls(item, _sides(item, other), buttons, Verdict.EDIT in verdicts, effect)
 
 
 def _sides(item: ReviewItem, other: Memory | None) -> list[Side]:
@@ -78,4 +83,5 @@ def _effect(item: ReviewItem, other: Memory | None) -> str:
         return "Confirm replaces them with it."
     if other is None:
         return "Confirm makes it searchable."
-    return "Confirm merges them into one note." if item.kind == Kind.OVERLAP else "Confirm replaces the existing one."
+    effect = "Confirm merges them into one note" if item.kind == Kind.OVERLAP else "Confirm replaces the existing one"
+    return f"{effect}, and keeps the pin." if other.pinned else f"{effect}."

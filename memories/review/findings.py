@@ -7,6 +7,7 @@ from memories.core.sentences import holds, sentence_digests, sentences, topic_wo
 from memories.models.review import Kind, Reason
 from memories.review.change_statements import READ_CHARACTERS, Shift, shifts_in, telling_words
 from memories.review.differences import Statement, difference, otherwise_the_same
+from memories.sameness import loose_digest
 
 SIMILAR = 0.85
 RELATED = 0.5
@@ -28,6 +29,10 @@ class Note:
     @cached_property
     def sentences(self) -> frozenset[str]:
         return frozenset(sentence_digests(self.text))
+
+    @cached_property
+    def loose_digest(self) -> str:
+        return loose_digest(self.text)
 
     @cached_property
     def statement(self) -> Statement:
@@ -52,6 +57,10 @@ class Note:
 
 
 def compare(new: Note, old: Note, cosine: float) -> Finding | None:
+    """Returns the question that the pair raises, if any."""
+    # Not an overlap, which may be merged unasked: an article or an indent can change the meaning.
+    if new.loose_digest == old.loose_digest:
+        return Finding(Kind.DUPLICATE, Reason.SIMILAR)
     if new.sentences <= old.sentences or old.sentences <= new.sentences:
         # Steps in another order are other instructions, and a merge would lose one of them.
         if holds(new.text, old.text) or holds(old.text, new.text):

@@ -72,7 +72,7 @@ def _nearest(workspace: Workspace, memory: Memory, note: Note, vectors: Vectors)
     found = Lookup([workspace.id], query, embedding=lambda: vector).halves(NEIGHBOURS).passages
     hits: dict[UUID, Hit] = {}
     for hit in sorted(found, key=lambda hit: (-hit.cosine, hit.digest)):
-        if hit.turn is None and hit.memory_id != memory.id:
+        if hit.turn is None and hit.memory_id != memory.id and hit.scope == memory.scope:
             hits.setdefault(hit.memory_id, hit)
     # A long note may be a megabyte, so it is read whole only if the piece that was found could be a repeat.
     alike = [

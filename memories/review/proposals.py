@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Left
 
 from memories.core.changes import changing
 from memories.core.credentials import credential_in, texts_of
 from memories.core.drafts import Draft
-from memories.core.saving_again import find_existing
+from memories.core.repeats import find_repeats
 from memories.core.tombstones import forgotten_among
 from memories.core.unsaved import Unsaved
 from memories.models import Memory, Turn
@@ -33,33 +33,35 @@ _RELATIONS = {
 def propose_fact(
     actor: Actor, workspace: Workspace, draft: Draft, source_id: UUID | None = None, turn: int | None = None
 ) -> Memory | None:
-    """None if the workspace holds it in any status, if it or its source was forgotten, or if it holds a credential."""
+    """Proposes a fact, unless it is stored in any status, holds a credential, or it or its source was forgotten."""
     if credential_in(texts_of(draft)):
         return None
     return _propose(actor, workspace, draft, [source_id] if source_id else [], Kind.PENDING, Reason.EXTRACTED, turn)
 
 
 def propose_digest(actor: Actor, workspace: Workspace, draft: Draft, member_ids: Sequence[UUID]) -> Memory | None:
-    """Once confirmed, it is linked to its members."""
+    """Proposes a summary, which is linked to its members once it is confirmed."""
     return _propose(actor, workspace, draft, member_ids, Kind.DIGEST, Reason.DIGEST)
 
 
 def propose_merge(
     actor: Actor, workspace: Workspace, draft: Draft, member_ids: Sequence[UUID], kind: Kind = Kind.OVERLAP
 ) -> Memory | None:
-    """Once confirmed, it replaces its members."""
+    """Proposes a note that replaces its members once it is confirmed."""
     return _propose(actor, workspace, draft, member_ids, kind, Reason.MERGE)
 
 
 def origins_with_words() -> QuerySet[Origin]:
-    """Each with `excerpt`: the opening of the turn or note that it points at."""
+    """Returns origins annotated with `source_title` and `excerpt`, the opening of the source's turn or text."""
     turn = Turn.objects.filter(memory=OuterRef("source"), number=OuterRef("turn")).values("text")
     words = Coalesce(Subquery(turn), "source__text")
-    return Origin.objects.annotate(excerpt=Left(words, EXCERPT_CHARACTERS)).order_by("id")
+    return Origin.objects.annotate(source_title=F("source__title"), excerpt=Left(words, EXCERPT_CHARACTERS)).order_by(
+        "id"
+    )
 
 
 def queue_pending(actor: Actor, workspace: Workspace) -> None:
-    """Give an item to each pending memory that has none, as after an import."""
+    """Gives an item to each pending memory that has none, as after an import."""
     require(actor, workspace, Right.SAVE)
     asked = ReviewItem.objects.filter(memory=OuterRef("id"), outcome=Outcome.OPEN)
     unasked = Memory.objects.filter(~Exists(asked), workspace=workspace, status=Status.PENDING).only("id")
@@ -87,7 +89,10 @@ def _propose(
     turn: int | None = None,
 ) -> Memory | None:
     require(actor, workspace, Right.SAVE)
-    unsaved = Unsaved.of(actor, workspace, draft)
+    scopes = set(Memory.objects.filter(workspace=workspace, id__in=source_ids).values_list("scope", flat=True))
+    if len(scopes) > 1:
+        return None
+    unsaved = Unsaved.of(actor, workspace, draft.model_copy(update={"scope": next(iter(scopes), "") or draft.scope}))
     memory = unsaved.memory
     memory.status = Status.PENDING.value
     with changing(actor.in_session(draft.session), workspace, "memory.proposed") as change:
@@ -99,7 +104,7 @@ def _propose(
             # A merge may have the very words of the fullest of its members.
             among = among.exclude(id__in=source_ids)
         if (
-            find_existing(among, unsaved)
+            find_repeats(workspace, [unsaved])
             if unsaved.turns
             else among.filter(wording_digest=memory.wording_digest).exists()
         ):

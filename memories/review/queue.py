@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, RowNumber
 from pydantic import Field
 
 from memories.core.changes import Change
+from memories.core.repeats import current_twin
 from memories.models import Memory
 from memories.models.review import Kind, Outcome, Reason, ReviewItem
 from memories.types import Status
@@ -37,10 +38,19 @@ class Group:
 
 
 def open_items(workspace: Workspace | int) -> QuerySet[ReviewItem]:
-    """A question about a memory that has left search lapses, and comes back if the memory does."""
+    """Returns the items that wait. One is hidden while a memory that it is about is out of search."""
     both_current = Q(memory__status=Status.CURRENT) & (Q(other=None) | Q(other__status=Status.CURRENT))
-    waiting = Q(memory__status=Status.PENDING) | both_current
+    returned = Q(reason=Reason.RETURNED, memory__status=Status.REPLACED, other__status=Status.CURRENT)
+    waiting = Q(memory__status=Status.PENDING) | both_current | returned
     return ReviewItem.objects.filter(waiting, workspace=workspace, outcome=Outcome.OPEN)
+
+
+def existing_of(item: ReviewItem) -> Memory | None:
+    """Returns the current memory that the item's newcomer is weighed against, if there is one."""
+    if item.other and item.other.status == Status.CURRENT:
+        return item.other
+    # A key may have gained a new version while this one waited.
+    return current_twin(item.memory) if item.memory.key and item.memory.status == Status.PENDING else None
 
 
 def about(*memories: Memory) -> Q:
@@ -63,7 +73,10 @@ def raise_item(
     link_ids: Sequence[UUID] = (),
     again: bool = False,
 ) -> ReviewItem | None:
-    """None for a pair that was raised before. `again` asks about such a pair anew, in place of its open item."""
+    """Adds an item to the queue, or returns None if the pair was raised before.
+
+    With `again`, only the very same question counts as raised before, and the new item supersedes the pair's open one.
+    """
     pair = {memory_id, other_id}
     related = list(ReviewItem.objects.filter(Q(memory__in=pair) | Q(other__in=pair))) if other_id else []
     if earlier := [item for item in related if {item.memory_id, item.other_id} == pair]:
@@ -88,7 +101,7 @@ def raise_item(
 
 
 def open_count(workspace: Workspace) -> int:
-    """Up to `MOST_COUNTED`, so that every page can afford it."""
+    """Counts the waiting items up to `MOST_COUNTED`, which keeps it cheap enough for every page."""
     return open_items(workspace)[:MOST_COUNTED].count()
 
 
@@ -102,7 +115,7 @@ def count_by_kind(actor: Actor, workspace: Workspace) -> dict[str, int]:
 
 
 def list_groups(actor: Actor, workspace: Workspace, kind: Kind | None, page: int) -> tuple[list[Group], bool]:
-    """One page of related items, those that search returns most first, and whether there is another page."""
+    """Returns a page of groups of related items, the most retrieved first, and whether another page follows."""
     items = _readable(actor, workspace, kind)
     ranked = items.values("group").annotate(size=Count("id"), recalls=Max(_RECALLS), latest=Max("created_at"))
     start = (page - 1) * GROUPS_A_PAGE

@@ -6,7 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.core.changes import Change, changing
-from memories.core.history import PINNED, out_of_reach, replace, require_replaceable
+from memories.core.history import require_replaceable, require_same_scope, succeed
+from memories.core.protection import PINNED
 from memories.models import Memory
 from memories.models.review import Kind, Outcome, Reason, ReviewItem
 from memories.review.queue import about, items_of_pair, raise_item
@@ -27,34 +28,41 @@ def unlink_memories(actor: Actor, workspace: Workspace, memory_id: UUID, other_i
     require(actor, workspace, Right.SAVE)
     refuse_review_first(actor)
     with changing(actor, workspace, "memory.unlinked") as change:
-        change.unlink(*_two(change, memory_id, other_id))
+        pair = _two(change, memory_id, other_id)
+        for memory in pair:
+            change.require_alterable(memory)
+        change.unlink(*pair)
 
 
 def mark_replaced(actor: Actor, workspace: Workspace, old_id: UUID, new_id: UUID) -> str | None:
-    """Returns a notice if the replacement only went to review."""
+    """Replaces one memory with another that exists. Returns a notice if that waits for review instead."""
     require(actor, workspace, Right.SAVE)
     with changing(actor, workspace, "memory.replaced") as change:
         old, new = _two(change, old_id, new_id)
-        refused = out_of_reach(change, old)
-        if not refused and not waits_for_review(actor):
-            replace(change, old, new)
+        pinned = not change.may_replace(old)
+        if not pinned and not waits_for_review(actor):
+            succeed(change, old, new)
             return None
         require_replaceable(old)
+        require_same_scope(old, new)
         _require_current(new)
         change.action = "review.raised"
-        raise_item(change, Kind.CONFLICT, Reason.PINNED if refused else Reason.REVIEW_FIRST, new.id, old.id, again=True)
-    if refused:
-        # Only now, so that the refusal does not roll the review item back.
+        raise_item(change, Kind.CONFLICT, Reason.PINNED if pinned else Reason.REVIEW_FIRST, new.id, old.id, again=True)
+    if pinned and actor.agent:
+        # Raised after the transaction, so that the review item is kept.
         raise Forbidden(f"{PINNED} The pair went to review.")
+    if pinned:
+        return "The memory is pinned, so the replacement waits in Review until an admin agrees."
     return "This token is marked “review first”, so the replacement waits for a person to confirm it."
 
 
 def mark_conflict(actor: Actor, workspace: Workspace, memory_id: UUID, other_id: UUID) -> Memory:
-    """Both stay current. Returns the older one, which the conflict counts against."""
+    """Records a conflict and leaves both current. Returns the older one, whose trust it lowers."""
     require(actor, workspace, Right.SAVE)
     refuse_review_first(actor)
     with changing(actor, workspace, "memory.contradicted") as change:
         older, newer = _older_first(*_two(change, memory_id, other_id))
+        require_same_scope(older, newer)
         _require_current(older, newer)
         items = items_of_pair(newer, older).filter(outcome__in=[Outcome.OPEN, Outcome.CONFLICT])
         item = items.first() or raise_item(change, Kind.CONFLICT, Reason.REPORTED, newer.id, older.id, again=True)
@@ -88,7 +96,7 @@ def withdraw_conflict(actor: Actor, workspace: Workspace, memory_id: UUID) -> Me
 
 
 def lift_conflict(change: Change, settled: ReviewItem) -> None:
-    """Clear the older memory of a pair, unless another newer claim still stands against it."""
+    """Clears the conflict from the older memory of a pair, unless another newer claim still stands against it."""
     assert settled.other_id
     older, _ = _older_first(change.get(settled.other_id), change.get(settled.memory_id))
     others = conflicts_of(older).select_related("memory", "other") if older.conflict_at else []
@@ -115,4 +123,6 @@ def _two(change: Change, memory_id: UUID, other_id: UUID) -> tuple[Memory, Memor
 def _require_current(*memories: Memory) -> None:
     for memory in memories:
         if memory.status != Status.CURRENT:
-            raise Conflict(f"Memory {memory.id} is {memory.status}, and this needs a current one.")
+            raise Conflict(
+                f"One of the two memories is {memory.status}, and this needs a current one.", memory_id=str(memory.id)
+            )

@@ -9,18 +9,18 @@ from django.utils import timezone
 
 from memories.core import tombstones
 from memories.core.changes import Change, changing
-from memories.core.history import replace, revise
+from memories.core.history import archive, make_current, revise, succeed, unreplace
+from memories.core.repeats import current_twin, exact_copies
 from memories.core.unsaved import Unsaved
 from memories.core.versions import absorb, count_conflict, merge_overlap, reworded
 from memories.models import Memory
 from memories.models.review import Kind, Origin, Outcome, Reason, ReviewItem
-from memories.review.acts import make_current
 from memories.review.neighbours import raise_findings
-from memories.review.queue import open_items
+from memories.review.queue import existing_of, open_items
 from memories.review.relations import judge_conflict, lift_conflict
 from memories.types import Status
 from orgs.access import Actor, Right, require
-from orgs.errors import Conflict, Invalid, NotFound
+from orgs.errors import Conflict, Forbidden, Invalid, KoriumError, NotFound
 from orgs.models import Workspace
 
 
@@ -48,12 +48,18 @@ class Settled:
     item: ReviewItem
     memory: Memory
     """The newcomer, or the rewording or merge that took its place."""
+    restored: bool = False
+    """Whether a rejection made the newcomer's earlier version current again."""
 
 
-def verdicts_for(item: ReviewItem) -> list[Verdict]:
+def verdicts_for(item: ReviewItem, other: Memory | None) -> list[Verdict]:
+    """Returns the answers that an item takes. `other` is its existing memory, from `existing_of`."""
     if item.kind == Kind.STALE:
         offered = [Verdict.CONFIRM, Verdict.EDIT, Verdict.ARCHIVE, Verdict.KEEP_BOTH]
-    elif item.other and item.other.status == Status.CURRENT:
+    elif item.reason == Reason.RETURNED or (other and other.key and other.key == item.memory.key):
+        # Two versions of one memory cannot both be current.
+        offered = [Verdict.CONFIRM, Verdict.EDIT, Verdict.REJECT]
+    elif other:
         offered = [Verdict.CONFIRM, Verdict.EDIT, Verdict.REJECT, Verdict.KEEP_BOTH, Verdict.CONFLICT]
     else:
         offered = [Verdict.CONFIRM, Verdict.EDIT, Verdict.REJECT, Verdict.KEEP_BOTH]
@@ -68,17 +74,17 @@ def settle_item(
         raise Invalid.of("text", "This field is required." if text is None else "Only edit takes a text.")
     with changing(actor, workspace, _ACTIONS[verdict]) as change:
         item = _waiting(change, item_id)
-        if verdict not in (offered := verdicts_for(item)):
+        memory, other, restored = item.memory, existing_of(item), False
+        other = other and change.get(other.id)
+        if verdict not in (offered := verdicts_for(item, other)):
             raise Conflict(f"This item takes {', '.join(offered)}, but not {verdict}.")
-        memory = item.memory
-        other = item.other if item.other and item.other.status == Status.CURRENT else None
         match verdict:
             case Verdict.CONFIRM | Verdict.EDIT:
                 change.settle(item, Outcome.CONFIRMED)
                 memory = _confirm(change, item, other, text)
             case Verdict.REJECT:
                 change.settle(item, Outcome.REJECTED)
-                _reject(change, item, other)
+                restored = _reject(change, item, other)
             case Verdict.KEEP_BOTH:
                 change.settle(item, Outcome.KEPT)
                 _admit(change, item)
@@ -89,20 +95,25 @@ def settle_item(
                 judge_conflict(change, item)
             case Verdict.ARCHIVE:
                 change.settle(item, Outcome.ARCHIVED)
-                change.update(memory, status=Status.ARCHIVED.value)
-    return Settled(item, memory)
+                archive(change, memory)
+    return Settled(item, memory, restored)
 
 
-def settle_items(actor: Actor, workspace: Workspace, item_ids: Sequence[UUID], verdict: Verdict) -> dict[UUID, str]:
-    """Oldest first, so that a chain of corrections ends at its newest. Returns why each one left over was."""
+def settle_items(
+    actor: Actor, workspace: Workspace, item_ids: Sequence[UUID], verdict: Verdict
+) -> dict[UUID, KoriumError]:
+    """Gives several items one answer, and returns the error for each item that was not settled.
+
+    The oldest goes first, so that a chain of corrections ends at its newest.
+    """
     require(actor, workspace, Right.CURATE)
     known = ReviewItem.objects.filter(workspace=workspace, id__in=item_ids).order_by("memory__saved_at", "created_at")
-    refusals = {}
+    refusals: dict[UUID, KoriumError] = {}
     for item_id in dict.fromkeys([*known.values_list("id", flat=True), *item_ids]):
         try:
             settle_item(actor, workspace, item_id, verdict)
-        except (Conflict, NotFound) as refusal:
-            refusals[item_id] = refusal.message
+        except (Conflict, Forbidden, NotFound) as refusal:
+            refusals[item_id] = refusal
     return refusals
 
 
@@ -111,7 +122,7 @@ def _waiting(change: Change, item_id: UUID) -> ReviewItem:
     if item is None:
         if ReviewItem.objects.filter(workspace=change.workspace, id=item_id).exists():
             raise Conflict("This item was already settled, or one of its memories is no longer current.")
-        raise NotFound(f"There is no review item {item_id} in this workspace.")
+        raise NotFound("There is no such review item in this workspace.")
     item.memory = change.get(item.memory_id)
     item.other = change.get(item.other_id) if item.other_id else None
     return item
@@ -119,6 +130,12 @@ def _waiting(change: Change, item_id: UUID) -> ReviewItem:
 
 def _confirm(change: Change, item: ReviewItem, other: Memory | None, text: str | None) -> Memory:
     memory = item.memory
+    if item.reason == Reason.RETURNED and other and memory.status == Status.REPLACED:
+        draft = reworded(memory, text or memory.text, title=other.title, key=other.key)
+        reinstated = _store(change, Unsaved.of(change.actor, change.workspace, draft), memory)
+        if reinstated != other:
+            revise(change, other, reinstated)
+        return reinstated
     rewording = _rewording(change, memory, text)
     if item.reason == Reason.MERGE:
         members = _members(change, memory)
@@ -127,7 +144,7 @@ def _confirm(change: Change, item: ReviewItem, other: Memory | None, text: str |
         memory = _reword(change, memory, rewording)
         absorb(change, memory, [member for member in members if member != memory])
         return memory
-    _admit(change, item, to_reword=rewording is not None)
+    _admit(change, item, replacing=other, to_reword=rewording is not None)
     if item.kind == Kind.STALE:
         change.update(memory, confirmed_at=timezone.now())
         return _reword(change, memory, rewording)
@@ -135,37 +152,46 @@ def _confirm(change: Change, item: ReviewItem, other: Memory | None, text: str |
     if other and other != memory:
         if item.kind == Kind.OVERLAP and rewording is None:
             memory = merge_overlap(change, memory, other)
-        elif item.reason == Reason.EDIT:
+        elif item.reason == Reason.EDIT or (memory.key and memory.key == other.key):
             revise(change, other, memory)
         elif item.kind in (Kind.OVERLAP, Kind.DUPLICATE):
             absorb(change, memory, [other])
         else:
-            replace(change, other, memory)
+            succeed(change, other, memory)
             count_conflict(change, memory, other)
     if item.reason != Reason.DIGEST:
         raise_findings(change, memory, {}, just_saved=False)
     return memory
 
 
-def _reject(change: Change, item: ReviewItem, other: Memory | None) -> None:
+def _reject(change: Change, item: ReviewItem, other: Memory | None) -> bool:
+    """Drops the newcomer. Returns whether it had replaced a version, which is then current again."""
+    if item.memory.status == Status.REPLACED:
+        return False
     if item.memory.pinned:
         raise Conflict("The newcomer is pinned. An admin must unpin it before it can be rejected.")
     change.update(item.memory, status=Status.REJECTED.value)
+    restored = False
+    for earlier_id in item.memory.predecessors.order_by("-saved_at").values_list("id", flat=True):
+        if current_twin(earlier := change.get(earlier_id)) is None:
+            unreplace(change, earlier, item.memory)
+            restored = True
     if other:
         lift_conflict(change, item)
         if item.kind == Kind.CONFLICT:
             count_conflict(change, other, item.memory)
+    return restored
 
 
-def _admit(change: Change, item: ReviewItem, *, to_reword: bool = False) -> None:
-    """A pending newcomer becomes current, with the links that waited with it."""
+def _admit(change: Change, item: ReviewItem, *, replacing: Memory | None = None, to_reword: bool = False) -> None:
+    """Makes a pending newcomer current, with the links that waited with it."""
     memory = item.memory
     if memory.status != Status.PENDING:
         return
     if to_reword:
         change.update(memory, status=Status.CURRENT.value)
     else:
-        make_current(change, memory)
+        make_current(change, memory, replacing)
     origins = list(memory.origins.all())
     for origin in origins:
         change.build_on(memory, origin.source_id)
@@ -182,23 +208,27 @@ def _members(change: Change, merge: Memory) -> list[Memory]:
 
 
 def _rewording(change: Change, memory: Memory, text: str | None) -> Unsaved | None:
-    """None if the words have not changed."""
-    if text is None:
+    """Returns the memory with the reviewer's text, or None if that is no different."""
+    if text is None or text == memory.text:
         return None
-    unsaved = Unsaved.of(change.actor, change.workspace, reworded(memory, text))
-    return None if unsaved.memory.digest == memory.digest else unsaved
+    return Unsaved.of(change.actor, change.workspace, reworded(memory, text))
 
 
 def _reword(change: Change, memory: Memory, rewording: Unsaved | None) -> Memory:
     if rewording is None:
         return memory
-    same = Memory.objects.current_in(change.workspace).filter(digest=rewording.memory.digest)
-    if twin := same.first():
-        new = change.get(twin.id)
-    else:
-        tombstones.lift_or_refuse(change, rewording)
-        new = change.create(rewording)
-        for origin in memory.origins.select_related("source"):
-            change.derive(new, origin.source, origin.relation, origin.turn)
+    new = _store(change, rewording, memory)
     revise(change, memory, new)
+    return new
+
+
+def _store(change: Change, unsaved: Unsaved, based_on: Memory) -> Memory:
+    """Creates a version with the origins of the one that it is based on, unless a current memory has its exact text."""
+    for copy in exact_copies(change.workspace, unsaved):
+        if copy.status == Status.CURRENT:
+            return change.get(copy.id)
+    tombstones.lift_or_refuse(change, unsaved)
+    new = change.create(unsaved)
+    for origin in based_on.origins.select_related("source"):
+        change.derive(new, origin.source, origin.relation, origin.turn)
     return new

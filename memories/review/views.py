@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import Field
 
+from memories.core.protection import Protected
 from memories.models import Turn
 from memories.models.review import Kind
 from memories.review import duplicate_scan, queue
@@ -19,7 +20,7 @@ from memories.review.cards import Card
 from memories.review.proposals import origins_with_words
 from memories.review.schemas import Bulk, Wording
 from memories.review.verdicts import Verdict, settle_item, settle_items
-from orgs.access import Actor, Right
+from orgs.access import Actor, Right, may_change_pinned
 from orgs.errors import Conflict, Invalid
 from orgs.http.forms import back, parse_form, text_refused
 from orgs.http.page_views import workspace_page
@@ -59,11 +60,12 @@ def review(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResp
         Prefetch("memory__origins", origins_with_words()[:SOURCES_READ], "sources"),
         *(Prefetch(f"{side}__turns", Turn.objects.all()[:TURNS_SHOWN], "opening") for side in ("memory", "other")),
     )
+    is_admin = may_change_pinned(actor, workspace)
     counts = queue.count_by_kind(actor, workspace)
     context = {
         "workspace": workspace,
         "place": place,
-        "groups": [(list(map(Card.of, group.items)), group.more) for group in groups],
+        "groups": [([Card.of(item, is_admin) for item in group.items], group.more) for group in groups],
         "has_more": has_more,
         "total": sum(counts.values()),
         "tabs": [(kind, counts.get(kind, 0)) for kind in Kind if kind in counts or kind == place.kind],
@@ -77,12 +79,13 @@ def review(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResp
 def settle(request: HttpRequest, actor: Actor, workspace: Workspace, item_id: UUID, verdict: Verdict) -> HttpResponse:
     try:
         text = parse_form(Wording, request.POST).text if verdict == Verdict.EDIT else None
-        settle_item(actor, workspace, item_id, verdict, text)
-        messages.success(request, f"{_DONE[verdict]}. The audit log can undo it.")
-    except (Invalid, Conflict) as error:
+        settled = settle_item(actor, workspace, item_id, verdict, text)
+        restored = " The version before it is current again." if settled.restored else ""
+        messages.success(request, f"{_DONE[verdict]}.{restored} The audit log can undo it.")
+    except (Invalid, Conflict, Protected) as error:
         if verdict == Verdict.EDIT:
             return text_refused(request, error, _review_url(workspace))
-        messages.error(request, error.message)
+        messages.error(request, error.readable)
     return back(request, _review_url(workspace))
 
 
@@ -97,7 +100,7 @@ def settle_in_bulk(request: HttpRequest, actor: Actor, workspace: Workspace) -> 
         if settled := len(set(bulk.ids)) - len(refused):
             messages.success(request, f"{_DONE[verdict]}: {settled} item{pluralize(settled)}.")
         if refused:
-            causes = " ".join(dict.fromkeys(refused.values()))
+            causes = " ".join(dict.fromkeys(error.readable for error in refused.values()))
             messages.warning(request, f"Passed over {len(refused)} item{pluralize(len(refused))}. {causes}")
     return back(request, _review_url(workspace))
 

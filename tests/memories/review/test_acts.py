@@ -21,7 +21,7 @@ def test_an_edit_is_a_new_version_with_the_links_tags_and_pin(desk, cast):
     friend = desk.save("Lunch is at noon.")
     old = desk.save("We host in Frankfort.", type="decision", tags=["hosting"], links=[friend.id], age=9)
     acts.pin_memory(cast.inner_admin, desk.workspace, old.id, 0.8)
-    new = edit.edit_memory(cast.member, desk.workspace, old.id, "We host in Frankfurt.").memory
+    new = edit.edit_memory(cast.inner_admin, desk.workspace, old.id, "We host in Frankfurt.").memory
     assert (new.type, new.tags, new.pinned_trust, desk.linked(new)) == ("decision", ["hosting"], 0.8, {friend.id})
     assert (desk.again(old).text, desk.again(old).replaced_by) == ("We host in Frankfort.", new)
     with pytest.raises(Conflict, match=str(new.id)):
@@ -92,6 +92,28 @@ def test_a_judged_conflict_starts_a_stable_memory_on_the_episodic_slope(desk, ca
     assert (trust(old), trust(old, 183), trust(new, 183)) == pytest.approx((0.5, 0.01, 0.5))
     ending(cast.inner_admin, desk.workspace, old.id)
     assert trust(old, 183) == pytest.approx(after)
+
+
+def test_a_conflict_halves_a_trust_that_is_falling_already(desk, cast):
+    old, new = desk.save("We host in Frankfurt.", age=61), desk.save("Only Dublin.")
+    before = trust(old)
+    relations.mark_conflict(cast.member, desk.workspace, old.id, new.id)
+    assert (trust(old), trust(new)) == pytest.approx((before / 2, 0.5))
+    relations.withdraw_conflict(cast.member, desk.workspace, old.id)
+    assert trust(old) == before
+
+
+def test_confirming_or_appending_never_lowers_an_approved_notes_trust(desk, cast):
+    memory = acts.approve_memory(cast.member, desk.workspace, desk.save("We host in Frankfurt.").id)
+    acts.confirm_memory(cast.agent, desk.workspace, memory.id)
+    assert (trust(memory), trust(memory, 365)) == pytest.approx((1, 0.2))
+    longer = edit.append_to_memory(cast.member, desk.workspace, memory.id, "And in Dublin.").memory
+    assert trust(longer) == 1
+
+
+def test_an_approval_does_not_pass_to_words_that_an_agent_appends(desk, cast):
+    memory = acts.approve_memory(cast.member, desk.workspace, desk.save("We host in Frankfurt.").id)
+    assert trust(edit.append_to_memory(cast.agent, desk.workspace, memory.id, "No longer.").memory) == 0.6
 
 
 def recalled(memory, times, days_ago=0):

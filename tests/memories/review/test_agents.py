@@ -62,7 +62,7 @@ def test_a_review_first_save_changes_nothing_current_until_it_is_confirmed(desk,
 
 
 def test_a_review_first_transcript_does_not_grow_the_stored_one(desk, cast, cautious):
-    stored = desk.save(turns=desk.turns("Hello.", "Hi."))
+    stored = desk.save(turns=desk.turns("Hello.", "Hi."), by=cast.agent)
     longer = desk.save(turns=desk.turns("Hello.", "Hi.", "Goodbye."), by=cautious)
     assert (longer.status, desk.again(stored).turn_count) == ("pending", 2)
     settle_item(cast.member, desk.workspace, desk.items()[0].id, Verdict.CONFIRM)
@@ -95,7 +95,7 @@ def test_a_token_with_memory_off_is_told_why(desk, cast):
         lambda desk, agent, pinned, other: relations.mark_replaced(agent, desk.workspace, pinned.id, other.id),
     ],
 )
-def test_by_no_route_does_an_agent_replace_a_pinned_memory_but_a_person_can(desk, cast, route):
+def test_by_no_route_does_an_agent_replace_a_pinned_memory_but_an_admin_can(desk, cast, route):
     pinned, other = desk.save("We host in Frankfurt."), desk.save("Lunch is at noon.")
     acts.pin_memory(cast.inner_admin, desk.workspace, pinned.id)
     for _ in range(2):
@@ -104,7 +104,7 @@ def test_by_no_route_does_an_agent_replace_a_pinned_memory_but_a_person_can(desk
     assert desk.current() == {pinned.text, other.text}
     [item] = desk.items()
     assert (item.kind, item.other) == ("conflict", pinned)
-    settle_item(cast.member, desk.workspace, item.id, Verdict.CONFIRM)
+    settle_item(cast.inner_admin, desk.workspace, item.id, Verdict.CONFIRM)
     assert desk.again(pinned).replaced_by == item.memory
 
 

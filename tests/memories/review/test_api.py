@@ -2,7 +2,8 @@ import pytest
 
 from memories.edit.actions import ACTS
 
-FOR_AGENTS = {"edit", "append", "confirm", "link", "unlink", "replace_with", "conflict"}
+FOR_AGENTS = {"edit", "append", "reinstate", "confirm", "link", "unlink", "replace_with", "conflict"}
+UNDOES = {"unpin": "pin", "restore": "archive", "unlink": "link", "withdraw_conflict": "conflict", "reinstate": "edit"}
 
 
 @pytest.fixture
@@ -39,14 +40,15 @@ def test_each_act_is_audited_and_is_refused_to_those_without_the_right(call, des
             "post", f"memories/{memory.id}/{name}/", {key: values[key] for key in ACTS[name].shape.model_fields}, by
         )
 
-    if first := {"unpin": "pin", "restore": "archive", "unlink": "link", "withdraw_conflict": "conflict"}.get(name):
+    if first := UNDOES.get(name):
         assert act(first).status_code == 200
     assert (act(name, cast.viewer).status_code, act(name, cast.outsider).status_code) == (403, 404)
     if name not in FOR_AGENTS:
         assert act(name, cast.agent).status_code == 403
     assert act(name, cast.agent if name in FOR_AGENTS else None).status_code == 200
     entries = call("get", "audit/?session=tidying").json()["results"]
-    assert len(entries) == (2 if first else 1) and str(memory.id) in entries[0]["memory_ids"]
+    changed = desk.again(memory).replaced_by if name == "reinstate" else memory
+    assert len(entries) == (2 if first else 1) and str(changed.id) in entries[0]["memory_ids"]
 
 
 def test_forgetting_lists_copies_first_and_tells_an_agent_so(call, desk, cast):

@@ -14,14 +14,14 @@ def reason(old, new):
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("Rotate the keys in spring.", "rotate keys in spring"),
-        ("The linter needs a config file!", "Linter needs the config file."),
+        ("Rotate the keys in spring.", "rotate the keys in spring"),
+        ("The linter needs a config file!", "The linter needs a\nconfig file."),
         ("The cache is 50%.", "the cache is 50%"),
         ('Run "make check".', 'Run "make check"'),
         ("We write C++.", "We write C++"),
     ],
 )
-def test_articles_a_first_capital_and_closing_punctuation_make_no_difference(one, other):
+def test_a_line_break_a_first_capital_and_closing_punctuation_make_no_difference(one, other):
     assert wording_digest(one) == wording_digest(other)
 
 
@@ -30,6 +30,9 @@ def test_articles_a_first_capital_and_closing_punctuation_make_no_difference(one
     [
         ("Set the offset to 5.", "Set the offset to -5."),
         ("We write C++.", "We write C#."),
+        ("Few customers use it.", "A few customers use it."),
+        ("if ready:\n    go()\nstop()", "if ready:\n    go()\n    stop()"),
+        ("all:\n\tmake", "all:\n    make"),
         ("Use plan A now.", "Use plan now."),
         ("Deploy to zone a.", "Deploy to zone."),
         ("-V prints the version.", "-v prints the version."),
@@ -41,7 +44,7 @@ def test_articles_a_first_capital_and_closing_punctuation_make_no_difference(one
         ("Retry if n < 3.", "Retry if n > 3."),
     ],
 )
-def test_signs_symbols_and_other_capitals_count(one, other):
+def test_articles_indentation_signs_and_other_capitals_count(one, other):
     assert wording_digest(one) != wording_digest(other)
 
 

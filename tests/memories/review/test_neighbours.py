@@ -17,9 +17,23 @@ SHORT, LONG = "Warm the cache before a launch.", "Warm the cache before a launch
 
 def test_a_duplicate_counts_as_saving_again(desk):
     first = desk.save("Run the migrations before the deploy.", age=100)
-    again = desk.send("run migrations before a deploy", tags=["ops"])
+    again = desk.send("run the migrations before the deploy", tags=["ops"])
     assert (again.created, again.memory, again.memory.text) == (False, first, first.text)
     assert again.memory.tags == ["ops"] and again.memory.fresh_from > first.fresh_from and not desk.items()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Few customers use the export.", "A few customers use the export."),
+        ("for row in rows:\n    write(row)\n    commit()", "for row in rows:\n    write(row)\ncommit()"),
+    ],
+)
+def test_an_article_or_an_indent_makes_a_probable_duplicate_that_is_never_merged_unasked(desk, cast, first, second):
+    reconciliation.set_reconciling(cast.inner_admin, desk.workspace, True)
+    desk.save(first)
+    assert [item.kind for item in desk.send(second).raised] == ["duplicate"]
+    assert desk.current() == {first, second}
 
 
 def test_a_possible_conflict_keeps_both_and_asks(desk, ports):

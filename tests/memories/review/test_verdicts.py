@@ -2,9 +2,11 @@ import pytest
 from django.utils import timezone
 
 from memories.core.drafts import Draft
+from memories.core.trust import trust_of
 from memories.edit.edit import edit_memory
 from memories.models import Usage
-from memories.review import proposals, queue
+from memories.review import acts, proposals, queue
+from memories.review.conflicts import Conflicts, conflicts_among
 from memories.review.reconciliation import nominate
 from memories.review.verdicts import Verdict, settle_item, settle_items
 from orgs.errors import Conflict, Forbidden
@@ -140,3 +142,32 @@ def test_reviewing_needs_a_person_who_is_a_member(desk, cast, ports):
     for actor in (cast.agent, cast.viewer):
         with pytest.raises(Forbidden):
             settle_item(actor, desk.workspace, ports[2].id, Verdict.CONFIRM)
+
+
+def test_a_confirmed_duplicate_keeps_the_higher_type_importance_and_trust(desk, cast, settle):
+    old = desk.save("Refunds must be approved by a team lead.", type="decision", importance=0.95, title="Refunds")
+    acts.approve_memory(cast.member, desk.workspace, old.id)
+    [item] = desk.send("Refunds have to be approved by a team lead.", importance=0.2).raised
+    new = settle(item, "confirm")
+    assert (new.type, new.importance, new.title) == ("decision", 0.95, "Refunds")
+    assert trust_of(new, timezone.now().date()).value == 1
+
+
+def test_rejecting_an_edit_brings_back_the_version_before_it(desk, cast, settle):
+    other, friend = desk.save("The staging database listens on port 5432."), desk.save("Lunch is at noon.")
+    before = desk.save("Ask ops about the replica.", key="note", links=[friend.id], age=9)
+    [item] = edit_memory(cast.member, desk.workspace, before.id, "The staging database listens on port 5433.").raised
+    settle(item, "reject")
+    assert set(desk.found("replica")) == {other.text, friend.text, before.text}
+    assert desk.linked(friend) == {before.id} and desk.again(before).fresh_from == before.fresh_from
+
+
+def test_a_pages_open_and_recorded_conflicts_are_read_in_one_query(desk, ports, settle, django_assert_num_queries):
+    old, new, item = ports
+    expected = {old.id: Conflicts([new.id], new.id), new.id: Conflicts([old.id], None)}
+    with django_assert_num_queries(1):
+        assert conflicts_among([old.id, new.id]) == expected
+    settle(item, "conflict")
+    assert conflicts_among([old.id]) == {old.id: expected[old.id]}
+    desk.save("Lunch is at noon.", replaces=new.id)
+    assert conflicts_among([old.id]) == {}
