@@ -7,6 +7,7 @@ from pathlib import Path
 from django_htmx.middleware import HtmxDetails
 
 from benchmarks import harness
+from ranking.fade.setting import stored_setting
 
 # isort: split
 from django.test import RequestFactory
@@ -45,7 +46,9 @@ def show_findings(workspace: Workspace) -> None:
             f"strength {strength:.2f}: MRR {quality.mrr:.3f}, first {quality.hit_at_1:.2f}, on the page {on_the_page}"
         )
     print(f"Recommended {findings.recommended:g}: today's {findings.today:g} is {findings.diagnosis}.")
-    diagnoses = [diagnose(actor, question, findings.today) for question in findings.missed]
+    diagnoses = [
+        diagnose(actor, question, stored_setting(question.workspace.organization_id)) for question in findings.missed
+    ]
     for diagnosis in diagnoses:
         print(f"{diagnosis.question.query} [{diagnosis.reason.cause}] {Wording.of(diagnosis).explanation}")
     print("Causes:", dict(Counter(diagnosis.reason.cause.value for diagnosis in diagnoses)))

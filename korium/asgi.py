@@ -22,6 +22,7 @@ from korium.body_limit import limit_bodies  # noqa: E402
 from korium.mcp import mcp_endpoint, mcp_running  # noqa: E402
 from memories.index.embedding import embedder  # noqa: E402
 from memories.index.reranker import reranker  # noqa: E402
+from ranking.fade.broadcast import start_listening  # noqa: E402
 
 
 class OneThreadHandler(ASGIHandler):
@@ -43,6 +44,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # Before the port opens, so that no request waits for the model or for imports.
     embedder()
     reranker()
+    start_listening()
     get_resolver().url_patterns  # noqa: B018
     async with mcp_running():
         yield

@@ -17,6 +17,7 @@ from ranking.fade import tasks as fade
 from ranking.search import tasks as search
 from ranking.tuning import tasks as tuning
 from ranking.upkeep import tasks as upkeep
+from ranking.usage import tasks as usage
 
 HOUR = 3600
 
@@ -28,6 +29,7 @@ jobs.JOB_KINDS[:] = [
     tuning.SWEEP,
     review.DUPLICATE_SCAN,
     extraction.ENTITY_SCAN,
+    usage.USAGE_TOTALS,
     index.GRAPH,
     upkeep.UPKEEP,
 ]
@@ -50,6 +52,7 @@ app.conf.beat_schedule = {
         _every(HOUR, review.queue_stale_memories),
         _every(HOUR, search.drop_old_searches),
         _every(HOUR, tuning.drop_old_sweeps),
+        _every(HOUR, usage.drop_expired_usage),
         # It applies once a day to each workspace. The later hours serve a machine that was off at three.
         {"task": upkeep.start_nightly_upkeep.name, "schedule": crontab(hour="3-23", minute=0)},
     ]

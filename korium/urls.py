@@ -36,6 +36,7 @@ from ranking.formulas import urls as formulas
 from ranking.search import urls as search
 from ranking.tuning import urls as tuning
 from ranking.upkeep import urls as upkeep
+from ranking.usage import urls as usage
 
 pages = [
     *connect_pages.pages,
@@ -48,6 +49,7 @@ pages = [
     *settings_pages.pages,
     *exporting.pages,
     *extraction.pages,
+    *forget.pages,
     *importing.pages,
     *review.pages,
     *undo.pages,
@@ -55,11 +57,13 @@ pages = [
     *workspaces.pages,
     *tuning.pages,
     *upkeep.pages,
+    *usage.pages,
 ]
 rest = [
     *edit.rest,
     *extraction.rest,
     *forget.rest,
+    *importing.rest,
     *llm.rest,
     *review.rest,
     *undo.rest,
@@ -72,6 +76,7 @@ rest = [
     *formulas.rest,
     *search.rest,
     *tuning.rest,
+    *usage.rest,
 ]
 site = [
     *home_pages.site,

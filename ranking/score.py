@@ -95,9 +95,13 @@ def at_each_strength(results: Iterable[Scored], strengths: Iterable[float]) -> I
     Only `fade_part` depends on the strength, so nothing else is worked out again. The results keep their own scores.
     """
     # Sorting is stable, so ties are settled once for all strengths.
-    tied = sorted(results, key=_on_a_tie)
+    tied = in_tie_order(results)
     for strength in strengths:
         yield sorted(tied, key=lambda result: -(result.base_score + fade_part(strength, result.freshness)))
+
+
+def in_tie_order(results: Iterable[Scored]) -> list[Scored]:
+    return sorted(results, key=_on_a_tie)
 
 
 def _on_a_tie(result: Scored) -> tuple[bool, float, tuple[int, str]]:

@@ -4,11 +4,12 @@ from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from korium.demo.contents import fill
+from orgs import bearer_tokens
 from orgs.access import Actor
 from orgs.accounts import add_support
 from orgs.errors import Conflict
 from orgs.members.members import add_member
-from orgs.models import Organization, Role, User
+from orgs.models import Organization, Role, Token, User
 from orgs.workspaces.organizations import create_organization
 from orgs.workspaces.workspaces import NewWorkspace, create_workspace
 
@@ -52,5 +53,10 @@ def ensure_demo() -> None:
     for user in User.objects.filter(email__in=PEOPLE):
         user.set_password(password_of(user.email))
         user.save(update_fields=["password"])
-    fill(top, "shop.toml", [member, admin])
-    fill(inner, "platform.toml", [inner_admin, member])
+    # Its secret is dropped, so nobody can use it.
+    token = bearer_tokens.mint(
+        User.objects.get(email=MEMBER), Token.Kind.AGENT, "Demo agent", organization=top.organization
+    ).token
+    agent = Actor(token.owner, token, agent=True)
+    fill(top, "shop.toml", [member, admin], agent)
+    fill(inner, "platform.toml", [inner_admin, member], agent)

@@ -15,6 +15,7 @@ from korium.support.search_box import matching
 from memories.age import age_days
 from memories.models import Memory
 from ranking.fade.broadcast import setting_in_force
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.score import fade_part, freshness
 
 
@@ -39,7 +40,16 @@ def shown_text(memory: Memory, text: str) -> str:
 
 class MemoryAdmin(ReadOnlyAdmin):
     detail_template = "korium/support/memory.html"
-    list_display = ("opening", "place", "label", "state", "fresh_from", "freshness_today", "fade_part_today")
+    list_display = (
+        "opening",
+        "place",
+        "label",
+        "state",
+        "fresh_from",
+        "freshness_today",
+        "fade_part_today",
+        "assuming",
+    )
     list_filter = ("type", "status")
     allowed_lookups = frozenset({"type__exact", "status__exact"})
     ordering = ("-saved_at",)
@@ -54,7 +64,8 @@ class MemoryAdmin(ReadOnlyAdmin):
 
     @admin.display(description="memory")
     def opening(self, memory: Memory) -> str:
-        return shown_text(memory, Truncator(memory.text[:200]).chars(80) or f"Transcript of {memory.turn_count} turns")
+        opening = memory.title or memory.text[:200] or f"Transcript of {memory.turn_count} turns"
+        return shown_text(memory, Truncator(opening).chars(80))
 
     @admin.display(description="workspace")
     def place(self, memory: Memory) -> str:
@@ -75,6 +86,12 @@ class MemoryAdmin(ReadOnlyAdmin):
     @admin.display(description="fade_part")
     def fade_part_today(self, memory: Memory) -> str:
         return f"{FadeToday.of(memory, memory.fresh_from).fade_part:.3f}"
+
+    @admin.display(description="these figures assume")
+    def assuming(self, memory: Memory) -> str:
+        setting = setting_in_force(memory.workspace.organization_id)
+        assumed = f"Memories Fade at {setting.strength_in_force:g}"
+        return assumed if setting.model == "fade" else f"{assumed}, but search uses {MODEL_TITLES[setting.model]}"
 
     def details(self, row: Memory) -> dict[str, Any]:
         passages = [(turn.number, f"{turn.speaker}: {turn.text}", turn.fresh_from) for turn in row.turns.all()]

@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
+from korium.support.arithmetic import with_arithmetic
 from memories.models import Memory
 from memories.types import Status
 from orgs.access import OPERATOR
 from orgs.inputs import Input
-from orgs.models import Workspace
 from ranking.fade.setting import Setting, stored_setting
 from ranking.models import SearchRecord
 from ranking.queries import Query
 from ranking.score import PAGES_KEPT, Origin, Scored
 from ranking.search.candidates import Retrieval
 from ranking.search.ordering import order
+from ranking.search.records import recorded_query
 from ranking.search.schemas import ExplainedResult
 from ranking.search.search import retrieve
 from ranking.tuning.reach import reach_of
@@ -32,19 +34,21 @@ class Explanation:
     setting: Setting
     day: date
     limit: int
-    results: list[ExplainedResult]
+    results: list[dict[str, Any]]
     reason: str
+    understood: list[str]
+    lists_period: bool
 
 
 def run_again(record: SearchRecord, again: Again) -> Explanation:
     """On the memories as they are now: with today's setting, or with the record's setting and day."""
-    also = Workspace.objects.filter(id__in=record.options["also"]).values_list("slug", flat=True)
-    query = Query(**{**record.options, "query": record.query, "also": list(also)})
+    query = recorded_query(record)
     if again.as_recorded:
         setting, day = Setting(**record.setting), record.created_at.date()
     else:
         setting, day = stored_setting(record.workspace.organization_id), timezone.now().date()
-    retrieval = retrieve(OPERATOR, record.workspace, query)
+    # At the record's moment, so that "last week" is the same week.
+    retrieval = retrieve(OPERATOR, record.workspace, query, now=record.created_at)
     competing = order(retrieval, setting, day)
     depth = PAGES_KEPT * query.limit
     results = [ExplainedResult.ranked(scored, retrieval.slug_of(scored.candidate), day, depth) for scored in competing]
@@ -55,7 +59,8 @@ def run_again(record: SearchRecord, again: Again) -> Explanation:
         reason = _reason(memory, query, retrieval, competing, ageless)
         if memory and memory.status == Status.CURRENT and memory.current_since > record.created_at:
             reason += " It became current only after the recorded search, which could not have found it."
-    return Explanation(setting, day, query.limit, results, reason)
+    rows = [with_arithmetic(dict(result), setting.model) for result in results]
+    return Explanation(setting, day, query.limit, rows, reason, retrieval.understood.in_words(), retrieval.lists_period)
 
 
 def _reason(
@@ -70,11 +75,13 @@ def _reason(
         if scored.candidate.hit.memory_id == memory.id:
             if rank <= query.limit:
                 return f"It is on the page, at number {rank}."
+            if retrieval.lists_period:
+                return f"It came number {rank} in the listing of the period, which goes by importance and date."
             by_age = any(other.candidate.hit.memory_id == memory.id for other in ageless)
             return _outscored(scored, rank, competing[query.limit - 1], by_age)
-    reach = reach_of(retrieval, [memory.id], types=query.types)
+    reach = reach_of(retrieval, [memory.id])
     if reach is None:
-        return "The search was filtered by type or tag, and it does not pass the filter."
+        return "The search was filtered by type, tag, scope or date, and it does not pass the filter."
     if any(candidate.hit.memory_id == memory.id for candidate in retrieval.candidates):
         return f"It {reach}, so it is below the page. With the switch off, nothing from below the page competes."
     kept = PAGES_KEPT * query.limit

@@ -13,18 +13,22 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from korium.support.arithmetic import with_arithmetic
 from korium.support.memories import shown_text
 from korium.support.read_only_admin import MASKED, ReadOnlyAdmin
 from korium.support.run_again import Again, run_again
 from korium.support.search_box import matching
 from memories.models import Memory, Turn
 from orgs.errors import Invalid
+from orgs.http.forms import filled_in
 from orgs.inputs import parse
 from orgs.models import Workspace
 from ranking.fade.setting import Setting
 from ranking.models import SearchRecord
 from ranking.search.records import KEPT_FOR
+from ranking.search.understood import Understood
 
+AUTOMATIC = "Not kept: a hook sent it"
 ERASED = "Erased: it found a memory that was later forgotten"
 
 
@@ -34,6 +38,10 @@ def is_masked(record: SearchRecord) -> bool:
     return record.workspace.is_personal or (
         bool(also) and Workspace.objects.filter(id__in=also, kind=Workspace.Kind.PERSONAL).exists()
     )
+
+
+def shown_query(record: SearchRecord) -> str:
+    return MASKED if is_masked(record) else record.query or (AUTOMATIC if record.automatic else ERASED)
 
 
 class SearchAdmin(ReadOnlyAdmin):
@@ -65,7 +73,7 @@ class SearchAdmin(ReadOnlyAdmin):
 
     @admin.display(description="query")
     def asked(self, record: SearchRecord) -> str:
-        return MASKED if is_masked(record) else Truncator(record.query).chars(80) or ERASED
+        return Truncator(shown_query(record)).chars(80)
 
     @admin.display
     def when(self, record: SearchRecord) -> datetime:
@@ -94,22 +102,27 @@ class SearchAdmin(ReadOnlyAdmin):
         return {
             "record": row,
             "masked": masked,
-            "query": MASKED if masked else row.query or ERASED,
+            "query": shown_query(row),
+            "understood": [] if masked else Understood(**row.understood).in_words(),
+            "scope": "" if masked else row.options.get("scope"),
             "tags": [] if masked else row.options["tags"],
             "also": Workspace.objects.filter(id__in=row.options["also"]).select_related("organization"),
             "setting": Setting(**row.setting),
-            "results": [_shown(result, memories.get(UUID(result["memory_id"]))) for result in row.results],
+            "results": [
+                with_arithmetic(_shown(result, memories.get(UUID(result["memory_id"]))), row.setting["model"])
+                for result in row.results
+            ],
         }
 
     def run_again_view(self, request: HttpRequest, search_id: UUID) -> HttpResponse:
         record = self.find(request, str(search_id))
         if is_masked(record) or not record.query:
             raise PermissionDenied
-        typed = {name: value.strip() for name in Again.model_fields if (value := request.GET.get(name, "")).strip()}
+        typed = filled_in(request.GET, *Again.model_fields)
         try:
             again, problem = parse(Again, typed), ""
         except Invalid as error:
-            again, problem = Again(), error.message
+            again, problem = Again(), error.readable
         self.record_look(request, [record], f"search record {record}, run again")
         context = {"record": record, "typed": typed, "problem": problem, "again": run_again(record, again)}
         return self.page(request, "korium/support/run_again.html", "The search, run again", context)

@@ -22,8 +22,13 @@ def setting_in_force(organization_id: int) -> Setting:
     return _listener(os.getpid()).setting(organization_id)
 
 
+def start_listening() -> None:
+    """Makes this process count among the search processes, even before its first search."""
+    _listener(os.getpid())
+
+
 def drop_held(organization_id: int) -> None:
-    """In this process, which need not wait for its own message."""
+    """Drops the setting in this process, which need not wait for its own message."""
     _listener(os.getpid()).drop(organization_id)
 
 
@@ -45,9 +50,12 @@ def confirmations(organization_id: int) -> Confirmations | None:
         with redis_client().pipeline(transaction=False) as pipeline:
             pipeline.zrangebyscore(_key("processes"), time.time() - GONE_AFTER_SECONDS, "+inf")
             pipeline.hgetall(_key(f"acknowledged:{organization_id}"))
-            live, acknowledged = pipeline.execute()
+            beating, acknowledged = pipeline.execute()
+        # A heartbeat outlives its process by some seconds, but a subscription ends with the connection.
+        subscribers = redis_client().pubsub_numsub(*(_key(f"process:{name}") for name in beating))
     except RedisError:
         return None
+    live = [name for name, (_, count) in zip(beating, subscribers, strict=True) if count]
 
     def has_confirmed(name: str) -> bool:
         holding_since = max(float(name.rpartition("@")[2]), time.time() - settings.KORIUM_SETTINGS_HOLD_SECONDS)
@@ -83,14 +91,15 @@ class _Listener:
             channel.subscribe(_key("changes"))
             if not channel.get_message(timeout=2):
                 return
-            # Whatever was said while it was not listening is lost.
-            self._held = {}
+            # Any message sent while it was not listening is lost.
             name = f"{socket.gethostname()}:{os.getpid()}@{time.time()}"
+            self._held = {}
+            channel.subscribe(_key(f"process:{name}"))
             try:
                 while True:
                     redis.zadd(_key("processes"), {name: time.time()})
                     redis.zremrangebyscore(_key("processes"), "-inf", time.time() - GONE_AFTER_SECONDS)
-                    if message := channel.get_message(timeout=HEARTBEAT_SECONDS):
+                    if message := channel.get_message(ignore_subscribe_messages=True, timeout=HEARTBEAT_SECONDS):
                         self._acknowledge(redis, name, *map(int, message["data"].split(":")))
             finally:
                 redis.zrem(_key("processes"), name)

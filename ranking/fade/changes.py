@@ -14,6 +14,7 @@ from orgs.inputs import NUMBER, Input, Write
 from orgs.jobs import enqueue
 from orgs.models import Workspace
 from ranking.fade.broadcast import drop_held
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.fade.setting import Setting, stored_setting
 from ranking.fade.tasks import QUEUE, announce
 from ranking.models import FadeSetting
@@ -90,7 +91,7 @@ def change_setting(actor: Actor, workspace: Workspace, version: int | None, **va
         if version is not None and version != row.version:
             raise Conflict(
                 f"Someone changed this since you opened it: Memories Fade is now {'on' if row.enabled else 'off'},"
-                f" the strength is {row.strength:g} and the model is {row.model}. Nothing was saved.",
+                f" the strength is {row.strength:g} and the model is {MODEL_TITLES[row.model]}. Nothing was saved.",
                 **asdict(before),
             )
         for name, value in values.items():

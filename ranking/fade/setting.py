@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.models import FadeSetting
 
 
@@ -22,7 +23,7 @@ class Setting:
 
     def __str__(self) -> str:
         values = f"on at {self.strength:g}" if self.enabled else f"off (strength {self.strength:g})"
-        return values if self.model == "fade" else f"{values}, with the {self.model} model"
+        return values if self.model == "fade" else f"{values}, with the {MODEL_TITLES[self.model]} model"
 
 
 def stored_setting(organization_id: int) -> Setting:

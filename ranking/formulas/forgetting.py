@@ -5,6 +5,7 @@ from datetime import date
 
 from memories.age import age_days
 from memories.forgetting_curve import idle_days
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.formulas.formula import Explained, Facts, Formula
 
 WEIGHTS = {
@@ -38,7 +39,7 @@ def arithmetic(parts: Mapping[str, str]) -> str:
 
 
 MODEL = Formula(
-    "Forgetting curve",
+    MODEL_TITLES["forgetting"],
     "Memories weaken while nobody recalls them and grow stronger with each recall. Links and tags count too.",
     score,
     arithmetic,

@@ -3,6 +3,7 @@
 from datetime import date
 
 from memories.age import age_days
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.formulas.formula import Explained, Facts, Formula
 
 HALF_LIFE_DAYS = 90
@@ -17,7 +18,7 @@ def score(facts: Facts, today: date) -> Explained:
 
 
 MODEL = Formula(
-    "Half-life",
+    MODEL_TITLES["half_life"],
     "Every memory’s score halves each 90 days, whatever its type, until someone confirms it.",
     score,
     "{relevance} × {decay}".format_map,

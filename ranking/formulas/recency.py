@@ -5,6 +5,7 @@ from datetime import date
 
 from memories.age import age_days
 from memories.types import Durability, durability_of
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.formulas.formula import Explained, Facts, Formula
 
 
@@ -26,7 +27,7 @@ def _floor(facts: Facts) -> float:
 
 
 MODEL = Formula(
-    "Recency",
+    MODEL_TITLES["recency"],
     "The last few weeks come first. Older memories level off at a floor, and use lifts them.",
     score,
     "{relevance} × min(1, {recency} × {frequency}) × {weight}".format_map,

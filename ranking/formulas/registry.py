@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.formulas import forgetting, half_life, recency, trust
 from ranking.formulas.formula import Formula, RankingModel
 
@@ -16,7 +17,7 @@ FORMULAS: dict[str, Formula] = {
 }
 MODELS: dict[str, RankingModel] = {
     "fade": RankingModel(
-        "Memories Fade", "Age takes at most the strength off a score, at a pace set by type. Decisions never fade."
+        MODEL_TITLES["fade"], "Age takes at most the strength off a score, at a pace set by type. Decisions never fade."
     ),
     **FORMULAS,
 }

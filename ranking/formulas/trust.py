@@ -4,6 +4,7 @@ from datetime import date
 
 from memories.age import age_days
 from memories.core.trust import trust_of
+from ranking.fade.model_titles import MODEL_TITLES
 from ranking.formulas.formula import Explained, Facts, Formula
 
 
@@ -15,7 +16,7 @@ def score(facts: Facts, today: date) -> Explained:
 
 
 MODEL = Formula(
-    "Trust",
+    MODEL_TITLES["trust"],
     "Pinned, approved and confirmed memories come first, and stale ones sink.",
     score,
     "{relevance} × {trust} × {recency_boost}".format_map,

@@ -12,6 +12,7 @@ from django.utils import timezone
 class Question(models.Model):
     workspace = models.ForeignKey("orgs.Workspace", models.CASCADE, related_name="+", db_index=False)
     query = models.TextField()
+    contest = models.JSONField(null=True, blank=True, help_text="A cache of its candidates' scores. It holds no text.")
 
     class Meta:
         # By digest, since a long query would not fit in an index.
@@ -45,6 +46,7 @@ class Sweep(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+")
     token = models.ForeignKey("orgs.Token", models.CASCADE, null=True, blank=True, related_name="+")
     strength = models.FloatField(help_text="The strength in force when it started.")
+    model = models.CharField(max_length=30, default="fade", help_text="The ranking model in force when it started.")
     started_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -56,6 +58,9 @@ class SweptQuestion(models.Model):
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")
     ranks = ArrayField(
         models.PositiveSmallIntegerField(null=True), null=True, help_text="At each strength. Null until it is asked."
+    )
+    rank_in_force = models.PositiveSmallIntegerField(
+        null=True, help_text="Under the model in force. Null off the page."
     )
 
     def __str__(self) -> str:

@@ -59,8 +59,8 @@ class DiagnosisView(WorkspaceView):
     def get(self, request: Request, question_id: int, **kwargs: str) -> Response:
         """Say why a question's answer is not first today, and whether another strength would help."""
         question = get_question(self.actor, self.workspace, question_id)
-        strength = stored_setting(self.workspace.organization_id).strength_in_force
-        return Response(DiagnosisReply.of(diagnose(self.actor, question, strength)))
+        setting = stored_setting(self.workspace.organization_id)
+        return Response(DiagnosisReply.of(diagnose(self.actor, question, setting)))
 
 
 class PreviewView(WorkspaceView):

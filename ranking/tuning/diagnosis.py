@@ -4,7 +4,7 @@ A cause is named only once it is shown: the real score is run again with that on
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 
@@ -14,8 +14,11 @@ from memories.index.embedding import embedder
 from memories.index.hit import Hit
 from memories.types import HALF_LIFE_DAYS, MemoryType
 from orgs.access import Actor
+from ranking.fade.setting import Setting
 from ranking.score import Origin, Scored, at_each_strength
 from ranking.search.candidates import Retrieval
+from ranking.search.ordering import order
+from ranking.search.understood import Understood
 from ranking.tuning.questions import SavedQuestion
 from ranking.tuning.reach import Reach, reach_of
 from ranking.tuning.retrievals import PAGE, ask, faded, strengths_with
@@ -34,6 +37,8 @@ class Cause(StrEnum):
     OUTMATCHED = "outmatched"
     NEVER_FADES = "never_fades"
     IMPORTANCE = "importance"
+    OTHER_MODEL = "other_model"
+    LISTS_PERIOD = "lists_period"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +74,8 @@ class Diagnosis:
     """When another strength would lift the answer but not to first place: what holds it there."""
     reach: Reach | None = None
     """For an answer that does not compete."""
+    model: str = "fade"
+    understood: Understood = field(default_factory=Understood)
 
     @property
     def can_replace(self) -> bool:
@@ -82,10 +89,17 @@ class Diagnosis:
         return float(vectors[old.text] @ vectors[new.text]) >= SAME_SUBJECT_COSINE
 
 
-def diagnose(actor: Actor, question: SavedQuestion, strength: float) -> Diagnosis:
+def diagnose(actor: Actor, question: SavedQuestion, setting: Setting) -> Diagnosis:
     if not question.answers:
         return Diagnosis(question, Reason(Cause.NEEDS_ANSWER))
-    return _Case(question, ask(actor, question), strength, timezone.now().date()).diagnosis()
+    case = _Case(question, ask(actor, question), setting.strength_in_force, timezone.now().date())
+    if case.retrieval.lists_period:
+        found = case.diagnosis_without_strength(setting, Cause.LISTS_PERIOD)
+    elif setting.model != "fade":
+        found = case.diagnosis_without_strength(setting, Cause.OTHER_MODEL)
+    else:
+        found = case.diagnosis()
+    return replace(found, understood=case.retrieval.understood)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,13 +127,24 @@ class _Case:
         rank = place if place <= PAGE else None
         return Diagnosis(self.question, reason, answer.candidate.hit, answer, rank, best, remaining)
 
+    def diagnosis_without_strength(self, setting: Setting, cause: Cause) -> Diagnosis:
+        """For an order that no strength moves: another ranking model's, or the listing of a period."""
+        competing = order(self.retrieval, setting, self.day)
+        place = self._place(competing)
+        if place is None:
+            return self._never_competed(competing)
+        answer = competing[place - 1]
+        reason = Reason(Cause.ABOUT_RIGHT) if place == 1 else Reason(cause, competing[0], place - 1)
+        rank = place if place <= PAGE else None
+        return Diagnosis(self.question, reason, answer.candidate.hit, answer, rank, model=setting.model)
+
     def _never_competed(self, competing: Sequence[Scored]) -> Diagnosis:
         memory_ids = [answer.memory_id for answer in self.question.answers]
         reach = reach_of(self.retrieval, memory_ids, wanted=self.question.is_answered_by)
         if reach is None:
             return Diagnosis(self.question, Reason(Cause.NEEDS_ANSWER))
         cause = Cause.BEYOND_THREE_PAGES if reach.matches else Cause.NOT_MATCHED
-        return Diagnosis(self.question, Reason(cause, next(iter(competing), None)), reach.hit, reach=reach)
+        return Diagnosis(self.question, Reason(cause, next(iter(competing), None)), reach.standing.hit, reach=reach)
 
     def _obstacle(self, answer: Scored, best: Best) -> Reason:
         """What keeps the answer down at its best strength."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from memories.index.terms import matched_spans
 from memories.types import HALF_LIFE_DAYS
+from ranking.formulas.registry import MODELS, arithmetic
 from ranking.score import PAGES_KEPT, Candidate, Origin, Scored
 from ranking.tuning.diagnosis import Cause, Diagnosis, Reason
 from ranking.tuning.retrievals import PAGE
@@ -21,7 +22,12 @@ _LABEL_AND_ADVICE = {
     Cause.BELOW_PAGE: ("Not among the best matches", _MATCH_BETTER),
     Cause.OUTMATCHED: ("Others match better", _MATCH_BETTER),
     Cause.NEVER_FADES: ("Never fades", "If what is above the answer is outdated, replace it or change its type."),
+    Cause.LISTS_PERIOD: ("Lists a period", "Name a subject in the question, or remove it."),
     Cause.IMPORTANCE: ("Held down by importance", "Raise the answer’s importance, or give it a weightier type."),
+    Cause.OTHER_MODEL: (
+        "Ranked down by the model",
+        "Compare the models, or replace what is outdated above the answer.",
+    ),
 }
 
 
@@ -34,7 +40,7 @@ class Wording:
     @classmethod
     def of(cls, diagnosis: Diagnosis) -> "Wording":
         label, advice = _LABEL_AND_ADVICE[diagnosis.reason.cause]
-        return cls(label, " ".join(filter(None, _sentences(diagnosis))), advice)
+        return cls(label, " ".join(filter(None, [*_sentences(diagnosis), _reading(diagnosis)])), advice)
 
 
 def _sentences(diagnosis: Diagnosis) -> list[str]:
@@ -45,8 +51,12 @@ def _sentences(diagnosis: Diagnosis) -> list[str]:
         return [
             f"No strength would help, since the answer never competes: it {diagnosis.reach}, and only the best "
             f"{PAGES_KEPT * PAGE} of each are scored.",
-            _missing_words(diagnosis) if diagnosis.reach.shares_words else "",
+            _missing_words(diagnosis) if diagnosis.reach.standing.shares_words else "",
         ]
+    if reason.cause is Cause.LISTS_PERIOD:
+        return ["The question names only a period, so its memories are listed by importance and date at any strength."]
+    if reason.cause is Cause.OTHER_MODEL and answer and reason.rival:
+        return _under_formula(diagnosis.model, answer, reason.rival)
     if answer is None or best is None:
         return ["Its answer has been forgotten or archived, so the sweep leaves it out."]
     if reason.cause not in (Cause.TOO_LOW, Cause.TOO_HIGH):
@@ -58,6 +68,32 @@ def _sentences(diagnosis: Diagnosis) -> list[str]:
         f"At {best.strength:g} the answer rises to number {best.place}, and no strength takes it higher.",
         _obstacle(diagnosis, diagnosis.remaining, answer),
         _old_itself(diagnosis.remaining, answer),
+    ]
+
+
+def _reading(diagnosis: Diagnosis) -> str:
+    """Says what search read into the question, since that changes what matches."""
+    understood, answer = diagnosis.understood, diagnosis.answer
+    if not (phrases := understood.in_words()):
+        return ""
+    sentences = [f"Search understood: {'; '.join(phrases)}."]
+    if answer and diagnosis.rank != 1:
+        too_early = understood.since and answer.saved_at < understood.since
+        if too_early or (understood.until and answer.saved_at >= understood.until):
+            sentences.append("The answer was saved outside that period, so memories inside it match better.")
+        rival = diagnosis.reason.rival
+        if understood.latest and rival and rival.candidate.hit.saved_at > answer.saved_at:
+            sentences.append("The memory above the answer is newer, so it counts as the latest.")
+    return " ".join(sentences)
+
+
+def _under_formula(model: str, answer: Scored, first: Scored) -> list[str]:
+    answers, firsts = (f"{arithmetic(model, dict(each.parts))} = {each.final_score:.2f}" for each in (answer, first))
+    is_demoted = answer.candidate.weak and not first.candidate.weak
+    return [
+        f"Search is using the {MODELS[model].title} model, which has no strength.",
+        f"The answer scores {answers}, and the first result {firsts}.",
+        "The answer is a weak match, and this model puts those last." if is_demoted else "",
     ]
 
 
@@ -88,7 +124,7 @@ def _obstacle(diagnosis: Diagnosis, reason: Reason, answer: Scored) -> str:
     other = rival.candidate.hit
     more = f" The same goes for {reason.rivals - 1} more above it." if reason.rivals > 1 else ""
     if reason.cause is Cause.NOT_MATCHED:
-        return "The answer shares no word with the question and is far from it in meaning."
+        return "The answer is a weak match: it has too little in common with the question, in words and in meaning."
     if reason.cause is Cause.NEVER_FADES:
         if hit.type in HALF_LIFE_DAYS:
             return f"A {other.type} is above the answer, and that type never fades.{more}"

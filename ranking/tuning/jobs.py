@@ -6,13 +6,12 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import timezone
 
 from orgs.access import Actor
 from orgs.errors import NotFound
 from orgs.jobs import wake
 from orgs.models import Workspace
-from ranking.fade.setting import stored_setting
+from ranking.fade.setting import Setting, stored_setting
 from ranking.models.tuning import Sweep, SweptQuestion
 from ranking.tuning.questions import SavedQuestion, covered_questions
 from ranking.tuning.retrievals import strengths_with
@@ -32,19 +31,18 @@ class Job:
 
 
 def sweep(actor: Actor, workspace: Workspace) -> Findings | Job:
-    """It never changes the setting."""
+    """Scores every strength, at once or as a job. It never changes the setting."""
     questions = covered_questions(actor, workspace)
-    strength = stored_setting(workspace.organization_id).strength_in_force
-    return sweep_at_once(actor, questions, strength) or _job(actor, _start(actor, workspace, questions, strength))
+    setting = stored_setting(workspace.organization_id)
+    return sweep_at_once(actor, questions, setting) or _job(actor, _start(actor, workspace, questions, setting))
 
 
-def sweep_at_once(actor: Actor, questions: Sequence[SavedQuestion], strength: float) -> Findings | None:
+def sweep_at_once(actor: Actor, questions: Sequence[SavedQuestion], setting: Setting) -> Findings | None:
     """None if they are too many. A question that needs a new answer is left out."""
     answered = [question for question in questions if question.answers]
     if len(answered) > MOST_AT_ONCE:
         return None
-    today = timezone.now().date()
-    return Findings.of([measure(actor, question, strength, today) for question in answered], strength)
+    return Findings.of(measure(actor, answered, setting), setting.strength_in_force)
 
 
 def get_job(actor: Actor, workspace: Workspace, sweep_id: UUID) -> Job:
@@ -53,15 +51,22 @@ def get_job(actor: Actor, workspace: Workspace, sweep_id: UUID) -> Job:
     raise NotFound("You have no such sweep here. A sweep is kept for a day; start another.")
 
 
-def latest_job(actor: Actor, workspace: Workspace, strength: float) -> Job | None:
-    """The actor's last sweep, read against this strength, if it scored it."""
-    row = Sweep.objects.filter(workspace=workspace, user=actor.user).order_by("started_at").last()
+def latest_job(actor: Actor, workspace: Workspace, setting: Setting) -> Job | None:
+    """Returns the actor's last sweep, read against this setting, unless it did not score that."""
+    row = Sweep.objects.filter(workspace=workspace, user=actor.user, model=setting.model).order_by("started_at").last()
+    strength = setting.strength_in_force
     return _job(actor, row, strength) if row and strength in strengths_with(row.strength) else None
 
 
 @transaction.atomic
-def _start(actor: Actor, workspace: Workspace, questions: Sequence[SavedQuestion], strength: float) -> Sweep:
-    whose = {"workspace": workspace, "user": actor.user, "token": actor.token, "strength": strength}
+def _start(actor: Actor, workspace: Workspace, questions: Sequence[SavedQuestion], setting: Setting) -> Sweep:
+    whose = {
+        "workspace": workspace,
+        "user": actor.user,
+        "token": actor.token,
+        "strength": setting.strength_in_force,
+        "model": setting.model,
+    }
     waiting = SweptQuestion.objects.filter(ranks=None).values("sweep")
     if running := Sweep.objects.filter(id__in=waiting, **whose).first():
         return running
@@ -72,14 +77,15 @@ def _start(actor: Actor, workspace: Workspace, questions: Sequence[SavedQuestion
 
 
 def _job(actor: Actor, row: Sweep, strength: float | None = None) -> Job:
-    ranks = dict(row.questions.values_list("question_id", "ranks"))
-    # Asked anew, so that a role lost since the start takes its questions with it.
-    questions = covered_questions(actor, row.workspace, only=ranks)
-    outcomes = [
-        Outcome(question, dict(zip(strengths_with(row.strength), found, strict=True)))
-        for question in questions
-        if (found := ranks[question.id]) is not None
-    ]
+    swept = {each.question_id: each for each in row.questions.all()}
+    # Read anew, so that a role lost since the start takes its questions with it.
+    questions = covered_questions(actor, row.workspace, only=swept)
     today = row.strength if strength is None else strength
+    outcomes = []
+    for question in questions:
+        if (found := swept[question.id].ranks) is not None:
+            ranks = dict(zip(strengths_with(row.strength), found, strict=True))
+            in_force = ranks[today] if row.model == "fade" else swept[question.id].rank_in_force
+            outcomes.append(Outcome(question, ranks, in_force))
     findings = Findings.of(outcomes, today) if len(outcomes) == len(questions) else None
     return Job(row.id, row.started_at, len(outcomes), len(questions), findings)

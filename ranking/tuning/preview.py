@@ -1,6 +1,6 @@
 """The real search under other settings, beside today's. It saves nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Annotated, Any
@@ -17,6 +17,7 @@ from ranking.formulas.registry import ModelName
 from ranking.queries import PageSize
 from ranking.score import Scored
 from ranking.search.ordering import order
+from ranking.tuning.contests import contests_of
 from ranking.tuning.questions import SavedQuestion, covered_questions
 from ranking.tuning.retrievals import PAGE, ask
 
@@ -94,3 +95,20 @@ def compare(actor: Actor, question: SavedQuestion, now: Setting, trial: Trial) -
         return Side(page, day, question.rank_on(scored.candidate for scored in page))
 
     return Comparison(question, side(now, today), side(trial.applied_to(now), trial.as_of or today))
+
+
+def answer_ranks(
+    actor: Actor, questions: Sequence[SavedQuestion], now: Setting, trial: Trial
+) -> list[tuple[int | None, int | None]]:
+    """Each answer's rank before and after, as `compare` gives it. Under the Fade this needs no new search."""
+    tried, today = trial.applied_to(now), timezone.now().date()
+    needs_searching = tried.model != now.model or (
+        now.model != "fade" and (trial.as_of or tried.enabled != now.enabled)
+    )
+    if needs_searching:
+        compared = (compare(actor, question, now, trial) for question in questions)
+        return [(each.before.rank, each.after.rank) for each in compared]
+    return [
+        (contest.rank_under(now, today), contest.rank_under(tried, trial.as_of or today))
+        for contest in contests_of(actor, questions, now)
+    ]

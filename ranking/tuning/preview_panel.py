@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.utils import timezone
@@ -20,8 +21,11 @@ from ranking.fade.setting import Setting, stored_setting
 from ranking.queries import PageSize, QueryText
 from ranking.score import Scored
 from ranking.search.ordering import order
-from ranking.tuning.preview import Comparison, Side, Trial, compare
-from ranking.tuning.questions import SavedQuestion, covered_questions, tidied
+from ranking.tuning.ask_box import workspaces_that_answer
+from ranking.tuning.jobs import MOST_AT_ONCE
+from ranking.tuning.preview import Comparison, Side, Trial, answer_ranks, compare
+from ranking.tuning.quality import reciprocal
+from ranking.tuning.questions import SavedQuestion, covered_questions, covered_workspaces, tidied
 from ranking.tuning.retrievals import PAGE, ask
 
 QUESTIONS_SHOWN = 20
@@ -89,7 +93,7 @@ class ShownComparison:
 
 
 def opening(hit: Hit) -> str:
-    text = f"{hit.speaker}: {hit.text}" if hit.speaker else hit.text
+    text = ": ".join(filter(None, [hit.title, hit.speaker, hit.text]))
     return text if len(text) <= OPENING_CHARACTERS else f"{text[:OPENING_CHARACTERS]}…"
 
 
@@ -116,6 +120,8 @@ def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str,
     questions = covered_questions(actor, workspace)
     page = Paginator(questions, QUESTIONS_SHOWN).get_page(parameters.get("questions"))
     saved = [ShownComparison.of(compare(actor, q, now, trial), RESULTS_SHOWN, q.workspace in curated) for q in page]
+    answered = [question for question in questions if question.answers]
+    ranks = answer_ranks(actor, answered[:MOST_AT_ONCE], now, trial)
     context |= {
         "now": now,
         "tried": tried,
@@ -124,14 +130,20 @@ def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str,
         "losses": loss_chart(tried.strength_in_force),
         "page": page,
         "saved": saved,
-        "rising": sum(shown.answer_move == "up" for shown in saved),
-        "falling": sum(shown.answer_move == "down" for shown in saved),
+        "rising": sum(reciprocal(after) > reciprocal(before) for before, after in ranks),
+        "falling": sum(reciprocal(after) < reciprocal(before) for before, after in ranks),
+        "counted": len(ranks) if len(ranks) < len(answered) else None,
+        "tried_parameters": urlencode(filled_in(parameters, "enabled", "strength", "as_of", "q", "within")),
     }
     if asked.q:
-        unsaved = SavedQuestion(0, workspace, asked.q, [])
-        question = next((q for q in questions if (q.workspace, q.query) == (workspace, asked.q)), unsaved)
-        comparison = compare(actor, question, now, trial)
-        context["asked"] = ShownComparison.of(comparison, PAGE, workspace in curated)
+        same = {question.workspace: question for question in questions if question.query == asked.q}
+        covered = covered_workspaces(actor, workspace)
+        offered = list(dict.fromkeys([*same, *workspaces_that_answer(actor, covered, asked.q)])) or [workspace]
+        place = next((place for place in covered if place.slug == parameters.get("within")), offered[0])
+        comparison = compare(actor, same.get(place) or SavedQuestion(0, place, asked.q, []), now, trial)
+        context["asked"] = ShownComparison.of(comparison, PAGE, place in curated)
+        context["asked_among_several"] = len(covered) > 1
+        context["other_places"] = [other for other in offered if other != place]
         if asked.deeper or asked.find:
             context["further"] = _further_down(actor, comparison, asked, now)
     return context

@@ -25,6 +25,7 @@ from ranking.score import Candidate
 
 MAX_QUESTIONS = 1000
 MAX_ANSWERS = 20
+QUESTION_ACTIONS = SAVED, CHANGED, REMOVED = "question.saved", "question.changed", "question.removed"
 
 
 class Expected(Input):
@@ -66,8 +67,10 @@ class SavedQuestion:
         return next((rank for rank, candidate in enumerate(page, 1) if self.is_answered_by(candidate.hit)), None)
 
 
-def save_question(actor: Actor, workspace: Workspace, new: NewQuestion) -> tuple[SavedQuestion, bool]:
-    """A query that is saved already gains the answers. Also returns whether it was new."""
+def save_question(
+    actor: Actor, workspace: Workspace, new: NewQuestion, *, replace_answers: bool = False
+) -> tuple[SavedQuestion, bool]:
+    """Saves a question, or adds the answers to the one with this query. Also returns whether it was new."""
     require(actor, workspace, Right.CURATE)
     with transaction.atomic():
         # The lock of every write to the workspace, so that no answer is forgotten meanwhile.
@@ -76,17 +79,19 @@ def save_question(actor: Actor, workspace: Workspace, new: NewQuestion) -> tuple
         question, created = Question.objects.get_or_create(workspace=workspace, query=new.query)
         if created and Question.objects.filter(workspace=workspace).count() > MAX_QUESTIONS:
             raise Conflict(f"A workspace holds at most {MAX_QUESTIONS:,} questions. Remove one first.")
+        if replace_answers:
+            question.answers.all().delete()
         rows = [Answer(question=question, memory_id=answer.memory_id, turn=answer.turn) for answer in new.expected]
         Answer.objects.bulk_create(rows, ignore_conflicts=True)
         if question.answers.count() > MAX_ANSWERS:
             raise Invalid.of("expected", f"A question has at most {MAX_ANSWERS} right answers. Nothing was saved.")
-        _record(actor.in_session(new.session), workspace, "question.saved", question.id)
+        _record(actor.in_session(new.session), workspace, SAVED, question.id)
     return as_saved([question], [workspace])[0], created
 
 
 @transaction.atomic
 def unmark_answer(actor: Actor, workspace: Workspace, query: str, answer: Expected) -> None:
-    """The question goes with its last answer."""
+    """Removes one right answer, and the question too if that was its last."""
     require(actor, workspace, Right.CURATE)
     lock_index(workspace.id)
     question = Question.objects.filter(workspace=workspace, query=tidied(query)).first()
@@ -103,7 +108,7 @@ def unmark_answer(actor: Actor, workspace: Workspace, query: str, answer: Expect
         remove_question(actor, workspace, question.id)
     elif wrong:
         Answer.objects.filter(id__in=wrong).delete()
-        _record(actor, workspace, "question.changed", question.id)
+        _record(actor, workspace, CHANGED, question.id)
 
 
 @transaction.atomic
@@ -112,13 +117,12 @@ def remove_question(actor: Actor, workspace: Workspace, question_id: int) -> Non
     lock_index(workspace.id)
     if not Question.objects.filter(workspace=workspace, id=question_id).delete()[0]:
         raise NotFound("This workspace has no such question.")
-    _record(actor, workspace, "question.removed", question_id)
+    _record(actor, workspace, REMOVED, question_id)
 
 
 def own_questions(actor: Actor, workspace: Workspace) -> QuerySet[Question]:
-    require(actor, workspace, Right.SEE_SETTINGS)
-    require(actor, workspace, Right.READ)
-    return Question.objects.filter(workspace=workspace)
+    _require_reader(actor, workspace)
+    return Question.objects.filter(workspace=workspace).defer("contest")
 
 
 def get_question(actor: Actor, workspace: Workspace, question_id: int) -> SavedQuestion:
@@ -127,14 +131,18 @@ def get_question(actor: Actor, workspace: Workspace, question_id: int) -> SavedQ
     raise NotFound("This workspace has no such question.")
 
 
+def covered_workspaces(actor: Actor, workspace: Workspace) -> list[Workspace]:
+    """The workspaces that tuning here covers. One strength serves all, so the top one's admins get every shared one."""
+    if workspace.is_top and is_organization_admin(actor, workspace.organization):
+        return [place for place in readable_workspaces(actor, workspace.organization) if not place.is_personal]
+    return [workspace]
+
+
 def covered_questions(actor: Actor, workspace: Workspace, only: Collection[int] | None = None) -> list[SavedQuestion]:
-    """The workspace's own. One value serves all, so on the top workspace its admins get every shared workspace's."""
-    rows, covered = own_questions(actor, workspace), [workspace]
-    organization = workspace.organization
-    if workspace.is_top and is_organization_admin(actor, organization):
-        covered = [readable for readable in readable_workspaces(actor, organization) if not readable.is_personal]
-        rows = Question.objects.filter(workspace__in=covered)
-    return as_saved((rows if only is None else rows.filter(id__in=only)).order_by("id"), covered)
+    _require_reader(actor, workspace)
+    covered = covered_workspaces(actor, workspace)
+    rows = Question.objects.filter(workspace__in=covered).defer("contest").order_by("id")
+    return as_saved(rows if only is None else rows.filter(id__in=only), covered)
 
 
 def as_saved(questions: Iterable[Question], workspaces: Sequence[Workspace]) -> list[SavedQuestion]:
@@ -147,6 +155,11 @@ def as_saved(questions: Iterable[Question], workspaces: Sequence[Workspace]) -> 
             answers[row.question_id].append(answer)
     by_id = {workspace.id: workspace for workspace in workspaces}
     return [SavedQuestion(row.id, by_id[row.workspace_id], row.query, answers[row.id]) for row in questions]
+
+
+def _require_reader(actor: Actor, workspace: Workspace) -> None:
+    require(actor, workspace, Right.SEE_SETTINGS)
+    require(actor, workspace, Right.READ)
 
 
 def _followed(row: Answer, current: dict[UUID, UUID]) -> Expected | None:

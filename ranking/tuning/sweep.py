@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from enum import StrEnum
+
+from django.utils import timezone
 
 from orgs.access import Actor
 from orgs.models import Workspace
-from ranking.score import at_each_strength
+from ranking.fade.setting import Setting
+from ranking.tuning.contests import contests_of
 from ranking.tuning.quality import Quality, reciprocal
 from ranking.tuning.questions import SavedQuestion
-from ranking.tuning.retrievals import PAGE, STRENGTHS, ask, faded, strengths_with
+from ranking.tuning.retrievals import STRENGTHS, strengths_with
 
 ENOUGH_QUESTIONS = 5
 
@@ -27,6 +29,8 @@ class Outcome:
     question: SavedQuestion
     ranks: Mapping[float, int | None]
     """By strength."""
+    rank_in_force: int | None = None
+    """With the switch, strength and ranking model that search is using."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +85,7 @@ class Findings:
 
     @property
     def missed(self) -> list[SavedQuestion]:
-        return [outcome.question for outcome in self.outcomes if outcome.ranks[self.today] != 1]
+        return [outcome.question for outcome in self.outcomes if outcome.rank_in_force != 1]
 
     def first_at(self, strength: float) -> int:
         return sum(outcome.ranks[strength] == 1 for outcome in self.outcomes)
@@ -96,12 +100,13 @@ class Findings:
         return reciprocal(outcome.ranks[self.recommended]) - reciprocal(outcome.ranks[self.today])
 
 
-def measure(actor: Actor, question: SavedQuestion, strength: float, day: date) -> Outcome:
-    strengths = strengths_with(strength)
-    competing = faded(ask(actor, question), strength, day)
-    answers = {id(scored) for scored in competing if question.is_answered_by(scored.candidate.hit)}
-    ranks = [
-        next((rank for rank, scored in enumerate(ordered[:PAGE], 1) if id(scored) in answers), None)
-        for ordered in at_each_strength(competing, strengths)
+def measure(actor: Actor, questions: Sequence[SavedQuestion], setting: Setting) -> list[Outcome]:
+    strengths, today = strengths_with(setting.strength_in_force), timezone.now().date()
+    return [
+        Outcome(
+            question,
+            dict(zip(strengths, contest.ranks_at(strengths, today), strict=True)),
+            contest.rank_under(setting, today),
+        )
+        for question, contest in zip(questions, contests_of(actor, questions, setting), strict=True)
     ]
-    return Outcome(question, dict(zip(strengths, ranks, strict=True)))

@@ -32,12 +32,11 @@ class ShownMiss:
 
 def findings_context(actor: Actor, workspace: Workspace, parameters: Mapping[str, Any]) -> dict[str, Any]:
     seen = read_setting(actor, workspace)
-    strength = seen.setting.strength_in_force
     questions = covered_questions(actor, workspace)
     context: dict[str, Any] = {"workspace": workspace, "seen": seen}
-    findings = sweep_at_once(actor, questions, strength)
+    findings = sweep_at_once(actor, questions, seen.setting)
     if findings is None:
-        job = latest_job(actor, workspace, strength)
+        job = latest_job(actor, workspace, seen.setting)
         context |= {"needs_job": True, "job": job, "question_count": len(questions)}
         if job is None or (findings := job.findings) is None:
             return context
@@ -45,7 +44,7 @@ def findings_context(actor: Actor, workspace: Workspace, parameters: Mapping[str
     unanswered = [question for question in questions if not question.answers]
     page = Paginator(unanswered + findings.missed, MISSES_SHOWN).get_page(parameters.get("misses"))
     curated = curated_by(actor, workspace)
-    diagnoses = [diagnose(actor, question, strength) for question in page]
+    diagnoses = [diagnose(actor, question, seen.setting) for question in page]
     by_workspace = findings.by_workspace()
     return context | {
         "findings": findings,

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 from celery import shared_task
@@ -7,6 +8,7 @@ from django.utils import timezone
 from orgs.access import Actor
 from orgs.errors import Forbidden, NotFound
 from orgs.jobs import JobKind
+from ranking.fade.setting import stored_setting
 from ranking.models.tuning import Sweep, SweptQuestion
 from ranking.tuning.questions import covered_questions
 from ranking.tuning.sweep import measure
@@ -28,11 +30,14 @@ def _step(sweep: Sweep) -> bool:
 def _ask_next_questions(sweep: Sweep) -> None:
     rows = {row.question_id: row for row in sweep.questions.filter(ranks=None)[:QUESTIONS_A_STEP]}
     actor = Actor.stored(sweep.user, sweep.token)
-    for question in covered_questions(actor, sweep.workspace, only=rows):
-        if question.answers:
-            outcome = measure(actor, question, sweep.strength, sweep.started_at.date())
-            rows[question.id].ranks = list(outcome.ranks.values())
-    SweptQuestion.objects.bulk_update(rows.values(), ["ranks"])
+    answered = [question for question in covered_questions(actor, sweep.workspace, only=rows) if question.answers]
+    setting = replace(stored_setting(sweep.workspace.organization_id), model=sweep.model)
+    if setting.strength_in_force != sweep.strength:
+        setting = replace(setting, enabled=True, strength=sweep.strength)
+    for outcome in measure(actor, answered, setting):
+        row = rows[outcome.question.id]
+        row.ranks, row.rank_in_force = list(outcome.ranks.values()), outcome.rank_in_force
+    SweptQuestion.objects.bulk_update(rows.values(), ["ranks", "rank_in_force"])
     sweep.questions.filter(id__in=[row.id for row in rows.values() if row.ranks is None]).delete()
 
 

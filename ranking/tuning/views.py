@@ -53,8 +53,9 @@ def start_sweep(request: PageRequest, actor: Actor, workspace: Workspace) -> Htt
 @require_POST
 @workspace_page(Right.CURATE)
 def mark_answer(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
-    question, _ = save_question(actor, workspace, _marked(request))
-    return _done(request, workspace, "Saved as the right answer.", question.query)
+    question, _ = save_question(actor, workspace, _marked(request), replace_answers="replace" in request.POST)
+    message = "Saved as the right answer." if len(question.answers) == 1 else "Saved as another right answer."
+    return _done(request, workspace, message, question.query)
 
 
 @require_POST

@@ -3,12 +3,6 @@
 
 document.addEventListener("input", ({ target }) => target.closest("#fade-form")?.classList.add("edited"));
 
-// Other cards change the same setting, and must not take this page's own save for someone else's.
-document.addEventListener("setting-changed", () => {
-  const { value } = document.getElementById("fade-version");
-  for (const field of document.querySelectorAll("[data-setting-version]")) field.value = value;
-});
-
 // The slider's value, as a line on the curve and on the preview's own slider.
 
 function showTriedStrength() {
@@ -85,5 +79,7 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   }
 });
 
-// Another question starts from its own first page.
-document.getElementById("q")?.addEventListener("input", () => document.getElementById("further")?.remove());
+// Another question starts afresh: on its own first page, in whichever workspace answers it best.
+document.getElementById("q")?.addEventListener("input", () => {
+  for (const part of document.querySelectorAll("#further, #asked .kept")) part.remove();
+});

@@ -7,8 +7,10 @@ from django.core.management import CommandError, call_command
 
 from memories.models import Memory
 from memories.types import MemoryType
-from orgs.models import AuditEntry, User
+from orgs.access import OPERATOR
+from orgs.models import AuditEntry, User, Workspace
 from orgs.workspaces.organizations import create_organization
+from ranking.usage.report import read_usage
 
 
 @pytest.fixture
@@ -28,6 +30,9 @@ def test_demo_prints_passwords_that_work_and_a_second_start_changes_nothing(demo
     assert len({password for _, password in people}) == 4
     assert all(authenticate(email=email, password=password) for email, password in people)
     assert set(Memory.objects.values_list("type", flat=True)) == set(MemoryType)
+    usage = read_usage(OPERATOR, Workspace.objects.get(slug="demo"))
+    assert sum(day.searches > 0 for day in usage.days) > 10 and usage.fade.examples and usage.feedback.helpful
+    assert "parental leave" in usage.unanswered.questions[0].query
     entries = AuditEntry.objects.count()
     assert (demo(), AuditEntry.objects.count()) == (printed, entries)
 

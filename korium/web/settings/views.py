@@ -101,7 +101,7 @@ def save_model(request: PageRequest, actor: Actor, workspace: Workspace) -> Http
     try:
         setting = choose_model(actor, workspace, parse(ModelChoice, typed))
     except (Invalid, Conflict) as refusal:
-        messages.error(request, refusal.message)
+        messages.error(request, refusal.readable)
     else:
         messages.success(request, f"Saved. The ranking model is now {MODELS[setting.model].title}.")
     return redirect("settings", **workspace.url_kwargs)

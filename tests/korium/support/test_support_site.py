@@ -3,6 +3,7 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
+from korium.support.arithmetic import with_arithmetic
 from memories.models import Usage
 from orgs.access import Actor
 from orgs.models import AuditEntry, User
@@ -53,7 +54,7 @@ def test_records_are_found_by_id_person_organization_workspace_and_date(support,
     def found(**parameters):
         return {record.id for record in support.get(SEARCHES, parameters).context["cl"].result_list}
 
-    assert found(q=str(inner)) == found(q="acme/platform") == {inner}
+    assert found(q=str(inner)) == found(q=f"Search id: {inner}.") == found(q="acme/platform") == {inner}
     assert found(q="Member@acme.example") == found(q="acme") == {top, inner}
     assert found(q="member@acme.example globex") == found(created_at__year=year - 1) == set()
     assert found(created_at__year=year) == {top, inner, other}
@@ -148,3 +149,19 @@ def test_support_follows_a_complaint_from_its_search_id(browse, cast, save_aged,
     page.get_by_role("link", name="on at 0.8").click()
     expect(page.get_by_role("row", name="admin@acme.example")).to_contain_text("on at 0.2")
     assert_accessible(page)
+
+
+def test_a_capped_row_and_a_weak_one_explain_themselves():
+    row = {"match": 0, "importance": 1, "fade_part": -0.1, "final_score": 0.2, "origin": "below_page", "weak": False}
+    capped = with_arithmetic(row, "fade")
+    assert (capped["base_score"], capped["cap"]) == pytest.approx((0.3, 0.3))
+    assert capped["formula"].startswith("min(match 0.000 + 0.6 × importance 1.00, cap 0.300) − fade 0.100 = 0.200.")
+    assert with_arithmetic(row | {"final_score": 0.5}, "fade")["cap"] is None
+    weak = with_arithmetic(row | {"weak": True, "parts": {"relevance": 0.4, "decay": 0.5}}, "half_life")
+    assert weak["formula"].startswith("relevance 0.400 × decay 0.500 = 0.200. It is weak, so it comes after")
+
+
+def test_the_memory_list_names_the_model_that_it_assumes(support, save_aged, set_model):
+    save_aged("Logs are kept for 14 days.")
+    set_model("half_life")
+    assert "Memories Fade at 0.2, but search uses Half-life" in support.get(MEMORIES).text

@@ -3,6 +3,7 @@ import pytest
 LOGS = "How long do we keep logs?"
 CLOSE = "We keep logs for 14 days."
 LOOSE = "After the security review we keep application and access logs for 90 days."
+FINDINGS = "/w/acme/acme/settings/tuning/findings/"
 
 
 @pytest.fixture
@@ -109,3 +110,18 @@ def test_answer_under_thirty_better_matches_never_competes(diagnosed, save_aged)
     assert (found["diagnosis"], found["rank"]) == ("beyond_three_pages", None)
     assert "number 33 by words and number 33 by meaning" in found["explanation"]
     assert "“keep”" in found["explanation"]
+
+
+def test_under_another_model_the_misses_are_that_models(client, cast, diagnosed, save_aged, set_model):
+    answer = save_aged(CLOSE, 700, "decision")
+    save_aged(LOOSE, 0, "decision")
+    client.force_login(cast.admin.user)
+
+    def missed():
+        return [miss.diagnosis.question.query for miss in client.get(FINDINGS).context["misses"]]
+
+    assert (diagnosed(answer)["diagnosis"], missed()) == ("about_right", [])
+    set_model("half_life")
+    found = diagnosed(answer)
+    assert (cause_and_rival(found), missed()) == (("other_model", LOOSE), [LOGS])
+    assert "Half-life" in found["explanation"] and "decay 0.00" in found["explanation"]

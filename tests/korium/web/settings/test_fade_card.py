@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from ranking.fade.broadcast import confirmations, publish, setting_in_force
 from ranking.fade.changes import FadeChange, change_fade
-from ranking.fade.history import setting_history
+from ranking.fade.history import setting_history, take_back
 from ranking.fade.loss_chart import loss_chart
 from ranking.fade.setting import stored_setting
 from tests.support.browser import PHONE
@@ -145,3 +145,12 @@ def test_everyone_else_sees_the_values_and_who_sets_them(browse, cast, assert_ac
     assert_accessible(page)
     card.get_by_role("link", name="Acme’s settings").click()
     expect(card.get_by_role("button", name="Save")).to_be_visible()
+
+
+def test_returning_to_off_leaves_a_later_strength_alone(cast):
+    for change in ({"enabled": False}, {"enabled": True}, {"strength": 0.7}):
+        change_fade(cast.admin, cast.top, FadeChange(**change))
+    switched_on = setting_history(cast.admin, cast.top, None, 10).changes[1]
+    assert switched_on.way_back_in_words == "off"
+    take_back(cast.admin, cast.top, switched_on.id, None)
+    assert values(cast) == (False, 0.7)

@@ -1,0 +1,1 @@
+"""Whether memory helps: feedback on searches, and the Usage page."""

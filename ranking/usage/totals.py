@@ -1,0 +1,120 @@
+"""Adding new search records to the running totals, and taking expired days off them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from memories.index.entries import lock_index
+from memories.models import Memory
+from orgs.models import Token, Workspace
+from ranking.models import SearchRecord
+from ranking.models.usage import DailySearches, RecallCount, SearchFeedback, UnansweredQuestion, UsageCursor
+from ranking.search.records import KEPT_FOR
+from ranking.usage.privacy import without_personal
+from ranking.usage.unanswered import embed_unanswered, found_nothing, group_unanswered
+
+RECORDS_AT_ONCE = 200
+# A record is dated just before it commits, so the cursor stays this far behind the clock or it could pass one.
+SETTLED_AFTER = timedelta(seconds=5)
+
+
+def first_day_shown() -> date:
+    return timezone.now().date() - KEPT_FOR + timedelta(days=1)
+
+
+def workspaces_behind() -> QuerySet[Workspace]:
+    settled = SearchRecord.objects.filter(workspace=OuterRef("id"), created_at__lt=timezone.now() - SETTLED_AFTER)
+    moment, record_id = OuterRef("usage_cursor__created_at"), OuterRef("usage_cursor__record_id")
+    later = settled.filter(Q(created_at__gt=moment) | Q(id__gt=record_id), created_at__gte=moment)
+    return Workspace.objects.filter(Q(Exists(settled), usage_cursor=None) | Q(Exists(later)), owner=None)
+
+
+def count_next_records(workspace: Workspace) -> bool:
+    """Adds the next batch of a workspace's records to its totals. Returns whether there was one."""
+    records = SearchRecord.objects.filter(workspace=workspace, created_at__lt=timezone.now() - SETTLED_AFTER)
+    if cursor := UsageCursor.objects.filter(workspace=workspace).first():
+        later = Q(created_at__gt=cursor.created_at) | Q(id__gt=cursor.record_id)
+        records = records.filter(later, created_at__gte=cursor.created_at)
+    if not (batch := list(records.order_by("created_at", "id")[:RECORDS_AT_ONCE])):
+        return False
+    counted = without_personal(workspace, batch)
+    vectors = embed_unanswered(counted)
+    with transaction.atomic():
+        # Under the lock, so that a forget cannot erase a query or a memory between reading and storing it.
+        lock_index(workspace.id)
+        kept = SearchRecord.objects.filter(id__in=[record.id for record in counted]).exclude(query="")
+        with_query = set(kept.values_list("id", flat=True))
+        _count_searches(workspace, counted)
+        _count_recalls(workspace, counted)
+        group_unanswered(workspace, [record for record in counted if record.id in with_query], vectors)
+        UsageCursor(workspace=workspace, created_at=batch[-1].created_at, record_id=batch[-1].id).save()
+    return True
+
+
+def drop_expired_usage() -> None:
+    first_day = first_day_shown()
+    DailySearches.objects.filter(day__lt=first_day).delete()
+    SearchFeedback.objects.filter(given_at__lt=timezone.now() - KEPT_FOR).delete()
+    for model in (RecallCount, UnansweredQuestion):
+        while _drop_some_days(model.objects.filter(first_day__lt=first_day), first_day):
+            pass
+
+
+@transaction.atomic
+def _drop_some_days(expired: QuerySet[RecallCount] | QuerySet[UnansweredQuestion], first_day: date) -> bool:
+    if (workspace_id := expired.values_list("workspace", flat=True).first()) is None:
+        return False
+    lock_index(workspace_id)
+    for row in expired.filter(workspace=workspace_id)[:RECORDS_AT_ONCE]:
+        row.drop_days_before(first_day)
+        if row.count:
+            row.save(update_fields=["by_day", "count", "first_day"])
+        else:
+            row.delete()
+    return True
+
+
+def _count_searches(workspace: Workspace, records: Sequence[SearchRecord]) -> None:
+    tokens = Token.objects.filter(id__in={record.token_id for record in records}, kind=Token.Kind.AGENT)
+    agents = set(tokens.values_list("id", flat=True))
+    by_day_and_agent = defaultdict(list)
+    for record in records:
+        by_day_and_agent[record.created_at.date(), record.token_id if record.token_id in agents else None].append(
+            record
+        )
+    for (day, agent_id), searches in by_day_and_agent.items():
+        row = DailySearches.objects.get_or_create(workspace=workspace, day=day, agent_id=agent_id)[0]
+        asked = [record for record in searches if not record.automatic]
+        row.searches += len(searches)
+        row.automatic += len(searches) - len(asked)
+        row.unanswered += sum(map(found_nothing, asked))
+        for record in asked:
+            # Reordering results that are all weak helps and harms nobody.
+            if record.without_fade and not found_nothing(record):
+                row.first_changed += record.without_fade["first_changed"]
+                row.brought_onto_page += bool(record.without_fade["brought"])
+                if record.without_fade["first_changed"] or row.fade_example_id is None:
+                    row.fade_example_id = record.id
+        row.save()
+
+
+def _count_recalls(workspace: Workspace, records: Sequence[SearchRecord]) -> None:
+    days = defaultdict(list)
+    for record in records:
+        for memory_id in {UUID(result["memory_id"]) for result in record.results if not result["weak"]}:
+            days[memory_id].append(record.created_at.date())
+    held = Memory.objects.filter(workspace=workspace, id__in=days).values_list("id", flat=True)
+    rows = {memory_id: RecallCount(workspace=workspace, memory_id=memory_id) for memory_id in held}
+    rows |= RecallCount.objects.in_bulk(rows)
+    for memory_id, row in rows.items():
+        for day in days[memory_id]:
+            row.count_on(day)
+    counts = ["by_day", "count", "first_day"]
+    RecallCount.objects.bulk_create(
+        rows.values(), update_conflicts=True, unique_fields=["memory"], update_fields=counts
+    )
