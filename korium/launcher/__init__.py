@@ -2,4 +2,4 @@
 
 
 class LaunchError(Exception):
-    """A reason not to go on, as one sentence for the operator."""
+    """A failure to start, whose message is one sentence for the operator."""

@@ -1,4 +1,4 @@
-"""A whole installation in one zip file: a consistent dump of the database, and the secret key."""
+"""Backs up and restores a whole installation, as one zip file with a database dump and the secret key."""
 
 import json
 import os
@@ -101,7 +101,7 @@ def _checked_manifest(file: Path) -> dict[str, Any]:
 
 @contextmanager
 def _database(home: Home) -> Iterator[str]:
-    """The database's URL. A home that is not up gets its PostgreSQL for as long as this takes."""
+    """Yields the database's URL, starting the home's PostgreSQL meanwhile if it is not running."""
     try:
         if os.environ.get("DATABASE_URL") or (home.is_claimed() and "DATABASE_URL" in home.environment()):
             yield home.environment()["DATABASE_URL"]

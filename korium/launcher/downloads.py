@@ -13,7 +13,7 @@ PACKAGES = ("postgresql 18.*", "pgvector >=0.8.1,<1", "redis-server 8.*")
 
 
 def server_program(name: str) -> Path:
-    """The path of `postgres`, `redis-server` or one of their tools, downloading them if this is the first use."""
+    """Returns the path of `postgres`, `redis-server` or one of their tools, downloading them on first use."""
     prefix = cache_folder() / f"servers-{hashlib.sha256(repr(PACKAGES).encode()).hexdigest()[:12]}"
     with building(prefix) as needed:
         if needed:

@@ -1,4 +1,4 @@
-"""Where an installation keeps its state and its downloads. Only the standard library: bin/ imports this first."""
+"""The folders of an installation's state and downloads. It imports only the standard library, for bin/'s sake."""
 
 import fcntl
 import json
@@ -36,7 +36,7 @@ def cache_folder() -> Path:
 
 @contextmanager
 def building(folder: Path) -> Iterator[bool]:
-    """Yield whether a cached folder must be built. One process builds at a time, and a cut-off build starts over."""
+    """Yields whether a cached folder must be built. One process builds at a time; an interrupted build restarts."""
     complete = folder / ".complete"
     if complete.exists():
         yield False
@@ -56,7 +56,7 @@ def building(folder: Path) -> Iterator[bool]:
 
 
 def write_privately(path: Path, text: str) -> None:
-    """Replace a file in one step, readable only by its owner."""
+    """Replaces a file in one step, readable only by its owner."""
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
         draft.write(text)
         draft.flush()
@@ -93,7 +93,7 @@ class Home:
         return self.path / "secret-key"
 
     @property
-    def _announcement(self) -> Path:
+    def _running_settings(self) -> Path:
         return self.path / "running.json"
 
     @property
@@ -105,18 +105,18 @@ class Home:
         return f"korium-{zlib.crc32(bytes(self.path)):08x}-"
 
     def environment(self) -> dict[str, str]:
-        """The process's environment, over what the home knows: its secret and, while it is up, its settings."""
+        """Returns the home's secret key and running settings, overridden by the process's environment."""
         known = {}
         if self.secret_key.exists():
             known["KORIUM_SECRET_KEY"] = self.secret_key.read_text().strip()
-        if self._announcement.exists():
-            known |= json.loads(self._announcement.read_text())
+        if self._running_settings.exists():
+            known |= json.loads(self._running_settings.read_text())
         return known | {name: value for name, value in os.environ.items() if value}
 
     def announce(self, environment: Mapping[str, str]) -> None:
-        """Share the server's settings with commands, so that an import uses the model that search does."""
+        """Shares the server's settings with commands, so that an import uses the model that search does."""
         shared = {name: value for name, value in environment.items() if _SHARED_WITH_COMMANDS.match(name)}
-        write_privately(self._announcement, json.dumps(shared, indent=2))
+        write_privately(self._running_settings, json.dumps(shared, indent=2))
 
     def is_claimed(self) -> bool:
         if not (self.path / "lock").exists():
@@ -126,25 +126,25 @@ class Home:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Create the home if it is new, and keep other launchers out of it."""
+        """Creates the home if it is new, and keeps other launchers out of it."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (self.path / "lock").open("w") as lock:
             if not _locked(lock, fcntl.LOCK_EX):
                 raise LaunchError(
                     f"Korium is already running in {self.path}; stop it, or set KORIUM_HOME to another folder."
                 )
-            self._announcement.unlink(missing_ok=True)
+            self._running_settings.unlink(missing_ok=True)
             self.logs.mkdir(mode=0o700, exist_ok=True)
             if not self.secret_key.exists():
                 write_privately(self.secret_key, secrets.token_urlsafe(50))
             try:
                 yield
             finally:
-                self._announcement.unlink(missing_ok=True)
+                self._running_settings.unlink(missing_ok=True)
 
     @contextmanager
     def sockets(self) -> Iterator[Path]:
-        """A new folder for Unix sockets. It is outside the home because a socket's path stops near 100 bytes."""
+        """Yields a new folder for Unix sockets, outside the home since a socket's path is limited to 100 bytes."""
         if self._sockets_link.is_symlink():
             self._clear_killed_run()
         with tempfile.TemporaryDirectory(prefix=self._sockets_prefix, dir="/tmp") as folder:
@@ -155,7 +155,7 @@ class Home:
                 self._sockets_link.unlink(missing_ok=True)
 
     def _clear_killed_run(self) -> None:
-        """Its programs stop by themselves, which may not be over yet."""
+        """Waits for a killed run's programs to stop, then removes its sockets."""
         folder = self._sockets_link.readlink()
         # The link in a copy of a home leads to the original's sockets.
         if folder.name.startswith(self._sockets_prefix):

@@ -1,10 +1,10 @@
-"""Child programs that never outlive whoever started them."""
+"""Child programs that stop when the process that started them ends."""
 
 import os
-import pwd
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -17,7 +17,12 @@ from korium.launcher import LaunchError
 # The program's standard input is a pipe from its parent, which closes even on kill -9. A watcher beside the program
 # then signals their process group, so no orphan keeps the port or the data folder from the next start.
 _LIFELINE = 'exec 3<&0; ( (read -r _ <&3; kill -s {signal} 0) >/dev/null 2>&1 & ); exec "$@" 3<&- </dev/null'
-# Korium runs many processes and small matrices; a pool of threads in each only fights the others.
+# supervisord can switch only to a user who is in the password database.
+_SWITCH_USER = (
+    "import os, sys;uid = int(sys.argv[1]);os.chdir('/');os.setgroups([]);os.setgid(uid);os.setuid(uid);"
+    "os.execv(sys.argv[2], sys.argv[2:])"
+)
+# Korium runs many processes and small matrices; a thread pool in each would only compete for the cores.
 SINGLE_THREADED = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -26,9 +31,9 @@ SINGLE_THREADED = {
 }
 
 
-def as_user(user: pwd.struct_passwd | None) -> dict[str, Any]:
-    """Arguments for `subprocess` that drop to this user."""
-    return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": [], "cwd": "/"} if user else {}
+def as_user(uid: int | None) -> dict[str, Any]:
+    """Returns the `subprocess` arguments that run a command under this user id, with the same group id."""
+    return {"user": uid, "group": uid, "extra_groups": [], "cwd": "/"} if uid else {}
 
 
 def accepts_connections(path: Path) -> bool:
@@ -49,12 +54,13 @@ class Program:
     is_ready: Callable[[], bool] = lambda: True
     stop_signal: signal.Signals = signal.SIGTERM
     stop_seconds: int = 10
-    user: pwd.struct_passwd | None = None
+    uid: int | None = None
 
     @property
     def tethered_command(self) -> list[str]:
         script = _LIFELINE.format(signal=self.stop_signal.name.removeprefix("SIG"))
-        return ["/bin/sh", "-c", script, self.name, *map(str, self.command)]
+        switch = [sys.executable, "-I", "-S", "-c", _SWITCH_USER, str(self.uid)] if self.uid else []
+        return ["/bin/sh", "-c", script, self.name, *switch, *map(str, self.command)]
 
     def log(self, logs: Path) -> Path:
         return logs / f"{self.name}.log"
@@ -68,7 +74,7 @@ class Program:
 
     @contextmanager
     def running(self, logs: Path, environment: Mapping[str, str] | None = None) -> Iterator[subprocess.Popen[bytes]]:
-        """Start it, wait until it is ready, and stop it afterwards."""
+        """Starts the program, waits until it is ready, and stops it on leaving."""
         with (
             self.log(logs).open("ab") as log,
             subprocess.Popen(
@@ -78,7 +84,6 @@ class Program:
                 stderr=log,
                 env=environment,
                 start_new_session=True,
-                **as_user(self.user),
             ) as process,
         ):
             try:

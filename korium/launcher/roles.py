@@ -51,7 +51,7 @@ def worker() -> None:
 
 
 def settings_worker() -> None:
-    """A worker of its own, so that no import holds up a change to the Fade."""
+    """Runs the worker of the `settings` queue, which is separate so that no import delays a change to the Fade."""
     _work("settings_worker", "settings", "--pool=solo")
 
 

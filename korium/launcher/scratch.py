@@ -21,7 +21,7 @@ DISPOSABLE = {"fsync": "off", "full_page_writes": "off", "shared_buffers": "128M
 
 @contextmanager
 def scratch_home() -> Iterator[dict[str, str]]:
-    """Yield the variables that point Korium at the temporary home."""
+    """Yields the variables that point Korium at the temporary home."""
     with tempfile.TemporaryDirectory(prefix="korium-scratch-", dir="/tmp") as folder:
         home = Home(Path(folder).resolve())
         with home.claimed(), home.sockets() as sockets:

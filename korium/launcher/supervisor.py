@@ -1,4 +1,4 @@
-"""supervisord, which restarts each program on its own."""
+"""Runs programs under supervisord, which restarts each on its own."""
 
 import configparser
 import io
@@ -32,12 +32,12 @@ class Supervisor:
 
     @property
     def _logs_link(self) -> Path:
-        """supervisord cannot read a log's path that holds a % or a ;, and a home's may."""
+        """A link to the logs folder, since supervisord cannot parse a path with a % or a ; in it."""
         return self.sockets / "logs"
 
     @contextmanager
     def running(self, environment: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
-        """Run with no program started. On leaving, the programs stop in reverse order."""
+        """Runs supervisord with no program started. On leaving, the programs stop in reverse order."""
         self._logs_link.symlink_to(self.home.logs)
         configuration = self.home.path / "supervisord.conf"
         write_privately(configuration, self._configuration())
@@ -51,14 +51,14 @@ class Supervisor:
             yield process
 
     def start(self, programs: Sequence[Program]) -> None:
-        """Start these together, and wait until each is ready."""
+        """Starts these together, and waits until each is ready."""
         for program in programs:
             self._control().startProcess(program.name, False)
         for program in programs:
             self._wait_for(program)
 
     def stop(self, programs: Sequence[Program]) -> None:
-        """Ask these to stop together, where leaving `running` would wait for each in turn."""
+        """Asks these to stop together. Leaving `running` would wait for each in turn."""
         for program in programs:
             with suppress(Fault, OSError):  # It has stopped already, or the supervisor has.
                 self._control().stopProcess(program.name, False)
@@ -105,7 +105,7 @@ class Supervisor:
                 "stdout_logfile": program.log(self._logs_link),
                 "stdout_logfile_maxbytes": "20MB",
                 "stdout_logfile_backups": 2,
-            } | ({"user": program.user.pw_name} if program.user else {})
+            }
         file = configparser.RawConfigParser()
         for name, options in sections.items():
             file[name] = {option: str(value).replace("%", "%%") for option, value in options.items()}

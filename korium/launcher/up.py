@@ -1,4 +1,4 @@
-"""`korium up`: everything a home needs, in the foreground."""
+"""`korium up`: sets up a home, and runs all of its programs in the foreground."""
 
 import errno
 import http.client
@@ -88,7 +88,7 @@ def _stop(*_: object) -> None:
 
 
 def _own_servers(home: Home, sockets: Path) -> tuple[list[Program], dict[str, str]]:
-    """The servers that the operator did not bring, and the variables that point at them."""
+    """Returns the servers that the environment does not name, and the variables that point at them."""
     servers, variables = [], {}
     if not os.environ.get("DATABASE_URL"):
         postgres = Postgres(home.database, sockets)
@@ -117,7 +117,7 @@ def _roles(address: Address) -> list[Program]:
 
 
 def _prepare(environment: Mapping[str, str], demo: bool) -> str:
-    """Fetch the model and migrate; return how to sign in. In a child, so that the launcher stays small."""
+    """Fetches the model, migrates, and returns how to sign in. A child does it, so that the launcher stays small."""
     command = [*KORIUM, "prepare", *(["--demo"] if demo else [])]
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
