@@ -1,6 +1,6 @@
-"""Who may do what. Nothing else decides it.
+"""Decides who may do what. No other module does.
 
-This reads guardian's rows itself: `has_perm` would let a superuser pass every check.
+It queries guardian's tables directly, because `has_perm` lets a superuser pass every check.
 """
 
 import enum
@@ -58,7 +58,7 @@ class Right(enum.Enum):
     SAVE = "save"
     CURATE = "curate"
     MANAGE = "manage"
-    # MANAGE, but of the workspace itself (members, name, archiving), so it outlasts archiving.
+    # Managing the workspace itself (members, name, archiving). Unlike MANAGE, it holds in an archived workspace.
     ADMINISTER = "administer"
     CHANGE_SETTINGS = "change_settings"
 
@@ -99,14 +99,14 @@ _WORKSPACE = f"""
 
 @dataclass(frozen=True)
 class _Standing:
-    """What someone who belongs to an organization holds in one of its workspaces."""
+    """The role that a member of an organization has in one of its workspaces."""
 
     granted: str | None
     is_organization_admin: bool
 
 
 def require(actor: Actor, workspace: Workspace, right: Right) -> None:
-    """Raise NotFound for an outsider, and Forbidden for an insider without the right."""
+    """Raises NotFound for an outsider, and Forbidden for an insider without the right."""
     if refusal := _refusal(actor, workspace, right, _standing(actor, workspace)):
         raise refusal
 
@@ -120,7 +120,7 @@ def rights_in(actor: Actor, workspace: Workspace) -> frozenset[Right]:
 
 
 def require_signed_in(actor: Actor) -> User:
-    """For tokens and accounts: a limited token that could manage them could lift its own limits."""
+    """Returns the user of a browser session, and refuses any token: one that managed tokens could lift its limits."""
     if actor.user is None or actor.token or actor.agent:
         raise Forbidden("This needs a person who is signed in to the site.")
     return actor.user
@@ -130,6 +130,14 @@ def require_may_remove(actor: Actor, workspace: Workspace, user_id: int) -> None
     """An admin can remove anyone, and anyone who is signed in to the site can leave."""
     is_leaving = actor.user is not None and actor.user.pk == user_id and actor.token is None
     require(actor, workspace, Right.SEE_SETTINGS if is_leaving else Right.ADMINISTER)
+
+
+def may_loosen_token(actor: Actor, token: Token) -> bool:
+    """Whether someone who manages the token may also let it do more.
+
+    An admin may only tighten a person's token, since it acts as that person, in their personal workspace too.
+    """
+    return token.owner == actor.user or token.owner.is_service_account
 
 
 def waits_for_review(actor: Actor) -> bool:
@@ -153,7 +161,7 @@ def may_save_forgotten(actor: Actor) -> bool:
 
 
 def limited_to_own_work(actor: Actor, workspace: Workspace) -> User | None:
-    """The user whose own work is all that the actor may undo or forget. None for an admin, who may reach anyone's."""
+    """Returns the only user whose work the actor may undo or forget, or None for an admin, who has no such limit."""
     return None if can(actor, workspace, Right.MANAGE) else actor.user
 
 
@@ -162,7 +170,7 @@ def is_organization_admin(actor: Actor, organization: Organization) -> bool:
 
 
 def find_workspace(actor: Actor, org_slug: str, workspace_slug: str) -> Workspace:
-    """A workspace that the actor may know to exist. It grants nothing: the service that takes it calls `require`."""
+    """Returns a workspace that the actor may know exists. It checks no right: the caller must `require` one."""
     if _SLUG.fullmatch(org_slug) and _SLUG.fullmatch(workspace_slug):
         user_id = actor.user.pk if actor.user else None
         if row := prepared.fetch_row(_WORKSPACE, {"org": org_slug, "workspace": workspace_slug, "user": user_id}):
@@ -194,7 +202,7 @@ def access_path(actor: Actor, path: str, right: Right) -> Workspace:
 
 
 def workspace_rights(actor: Actor, organization: Organization | None = None) -> dict[Workspace, frozenset[Right]]:
-    """Every workspace in which the actor has any right, in one query: by organization, top first, personal last."""
+    """Returns the actor's rights by workspace, in one query. Sorted by organization, top first and personal last."""
     workspaces = Workspace.objects.select_related("organization").order_by("organization__name", "name", "id")
     if organization:
         workspaces = workspaces.filter(organization=organization)
@@ -226,7 +234,7 @@ def workspace_rights(actor: Actor, organization: Organization | None = None) -> 
 
 
 def readable_workspaces(actor: Actor, organization: Organization | None = None) -> list[Workspace]:
-    """In one organization, or in all of the actor's."""
+    """Returns the workspaces that the actor can read, in one organization or in all."""
     return [workspace for workspace, rights in workspace_rights(actor, organization).items() if Right.READ in rights]
 
 
@@ -267,7 +275,10 @@ def _refusal(actor: Actor, workspace: Workspace, right: Right, standing: _Standi
 
 
 def _token_reaches_organization(token: Token | None, workspace: Workspace) -> bool:
-    return token is None or token.organization_id in (None, workspace.organization_id)
+    if token is None:
+        return True
+    reached = workspace.organization_id
+    return token.organization_id in (None, reached) and reached not in token.left_organization_ids
 
 
 def _token_objection(token: Token, workspace: Workspace, right: Right) -> str | None:

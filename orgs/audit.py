@@ -20,7 +20,7 @@ def record(
     workspace: Workspace | None = None,
     details: dict[str, Any] | None = None,
 ) -> AuditEntry:
-    """Call it inside the write's transaction. `details` must hold no memory text."""
+    """Adds an audit entry. Call it inside the write's transaction, with no memory text in `details`."""
     now = timezone.now()
     return AuditEntry.objects.create(
         organization=organization,
@@ -36,13 +36,13 @@ def record(
 
 
 def record_everywhere(actor: Actor, action: str, about: User, details: dict[str, Any]) -> None:
-    """An act on an account, told to each organization that it belongs to."""
+    """Records a change to an account in the log of each organization that it belongs to."""
     for organization in Organization.objects.filter(workspaces__roles__user=about).distinct():
         record(actor, action, organization=organization, details={"person": str(about), **details})
 
 
 def readable_entries(actor: Actor, workspace: Workspace) -> QuerySet[AuditEntry]:
-    """A workspace's entries, newest first. On the top workspace its admins also get the organization's own."""
+    """Returns a workspace's entries, newest first. Admins of the top workspace also get the organization's."""
     require(actor, workspace, Right.SEE_SETTINGS)
     require(actor, workspace, Right.READ)
     readable = Q(workspace=workspace)

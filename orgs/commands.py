@@ -7,7 +7,7 @@ from orgs.errors import KoriumError
 
 
 class KoriumCommand(BaseCommand):
-    """A command whose refusals are one sentence on standard error and a non-zero exit."""
+    """A command that reports a KoriumError as one sentence on standard error, and exits non-zero."""
 
     requires_system_checks = []
 

@@ -15,12 +15,13 @@ _PLAINER_MESSAGES = {
     "extra_forbidden": "Unknown field.",
     "missing": "This field is required.",
     "model_type": "Send a JSON object.",
+    "uuid_parsing": "Must be a valid id, such as the last part of a memory's address.",
     "string_unicode": "Contains a lone surrogate, which is not valid Unicode.",
 }
 
 
 def storable(value: Any) -> Any:
-    """Refuse, by name, the characters that PostgreSQL cannot hold."""
+    """Refuses the characters that PostgreSQL cannot store, naming the first."""
     if isinstance(value, str) and (found := _UNSTORABLE.search(value)):
         name = "a NUL character" if found.group() == "\x00" else "a lone surrogate"
         raise ValueError(f"Contains {name} at position {found.start() + 1}. Remove it.")

@@ -1,9 +1,13 @@
-"""The shapes of the names that people give to things."""
+"""Validated types for names, slugs, email addresses and roles."""
 
+import unicodedata
+from collections.abc import Collection
+from itertools import chain, count
 from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.utils.text import slugify
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from orgs.inputs import FILLED
@@ -43,3 +47,15 @@ Slug = Annotated[str, Field(max_length=50), FILLED, AfterValidator(_slug)]
 Name = Annotated[str, Field(max_length=100), FILLED, AfterValidator(_one_line)]
 Email = Annotated[str, StringConstraints(strip_whitespace=True, max_length=254), FILLED, AfterValidator(_email)]
 RoleName = Annotated[Role, BeforeValidator(_lower_case)]
+
+
+def name_key(name: str) -> str:
+    """Returns a key that is equal for names that differ only in case, width or invisible characters."""
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).casefold()
+
+
+def slug_from(name: str, fallback: str, taken: Collection[str] = ()) -> str:
+    """Makes a free slug from a name's Latin letters and digits, or from `fallback` if it has none."""
+    stem = slugify(name.replace("_", " "))[:44].rstrip("-") or fallback
+    candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(slug for slug in candidates if slug != PERSONAL_SLUG and slug not in taken)

@@ -1,5 +1,4 @@
-"""Prepared statements, for the few queries that run in every request. The ORM takes longer to write them than
-PostgreSQL takes to answer."""
+"""Prepared statements for the queries of every request, which the ORM takes longer to build than to run."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -12,7 +11,7 @@ ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 def fetch_row(sql: str, parameters: Mapping[str, Any]) -> tuple[Any, ...] | None:
-    """Always from the primary, so that a revoked role or token holds at once."""
+    """Runs a prepared query on the primary, never a replica, so that a revocation applies at once."""
     database = connections[DEFAULT_DB_ALIAS]
     database.close_if_health_check_failed()
     database.ensure_connection()
@@ -29,6 +28,6 @@ def columns(model: type[models.Model], alias: str) -> str:
 
 
 def instance(model: type[ModelT], values: Iterator[Any]) -> ModelT:
-    """Build a model from the next of `values`, which were selected with `columns`."""
+    """Builds a model from the next of `values`, which were selected with `columns`."""
     names = [field.attname for field in model._meta.concrete_fields]
     return model.from_db(DEFAULT_DB_ALIAS, names, list(islice(values, len(names))))

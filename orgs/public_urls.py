@@ -5,5 +5,5 @@ from django.urls import reverse
 
 
 def public_url(name: str, **kwargs: Any) -> str:
-    """A page's address as people outside reach it. A request's Host header has no say in it."""
+    """Returns a route's absolute URL, built from KORIUM_PUBLIC_URL and never from a Host header."""
     return settings.KORIUM_PUBLIC_URL + reverse(name, kwargs=kwargs)

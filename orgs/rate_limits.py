@@ -1,4 +1,4 @@
-"""Each token's allowance of requests, counted in Redis, or in this process while Redis is away."""
+"""The rate limit of each token, counted in Redis, or in this process while Redis is down."""
 
 import logging
 import math
@@ -19,7 +19,7 @@ from orgs.models import Token
 
 REDIS_TIMEOUT_SECONDS = 0.2
 # After a failure Redis is left alone for a while, or every request would wait for the timeout.
-REDIS_REST_SECONDS = 10
+REDIS_RETRY_SECONDS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -28,16 +28,16 @@ class _Counter:
     def __init__(self, redis_url: str) -> None:
         self.local = FixedWindowRateLimiter(MemoryStorage())
         self.shared = FixedWindowRateLimiter(_redis_storage(redis_url)) if redis_url else self.local
-        self.resting_until = 0.0
+        self.retry_redis_at = 0.0
 
     def wait_for(self, key: str) -> int:
-        """Count one request. Return 0 if it is allowed, or else the seconds until one will be."""
-        if time.monotonic() >= self.resting_until:
+        """Counts one request. Returns 0 if it is allowed, or else the seconds until one will be."""
+        if time.monotonic() >= self.retry_redis_at:
             try:
                 return _hit(self.shared, key)
             except StorageError:
                 logger.warning("Redis is not answering; rate limits are counted per process for now.")
-                self.resting_until = time.monotonic() + REDIS_REST_SECONDS
+                self.retry_redis_at = time.monotonic() + REDIS_RETRY_SECONDS
         return _hit(self.local, key)
 
 

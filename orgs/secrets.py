@@ -9,5 +9,5 @@ def new_secret() -> str:
 
 
 def hash_of(secret: str) -> str:
-    """A fast hash is enough: unlike a password, 256 random bits cannot be guessed."""
+    """Hashes a secret with SHA-256. A fast hash is enough, since 256 random bits cannot be guessed."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

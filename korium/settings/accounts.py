@@ -40,6 +40,7 @@ ACCOUNT_FORMS = {
     "set_password": "orgs.sign_in.forms.SetPasswordForm",
     "reset_password": "orgs.sign_in.forms.ResetPasswordForm",
     "reset_password_from_key": "orgs.sign_in.forms.ResetPasswordKeyForm",
+    "user_token": "orgs.sign_in.forms.PasswordLinkForm",
 }
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}

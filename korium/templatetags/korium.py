@@ -8,7 +8,8 @@ from django.urls import reverse
 from django.utils import dateformat
 from django.utils.html import format_html
 
-from orgs.models import Workspace
+from orgs.access import Actor, may_loosen_token
+from orgs.models import Token, User, Workspace
 
 register = template.Library()
 
@@ -23,6 +24,11 @@ def icon(name: str) -> str:
 @register.filter
 def page_url(workspace: Workspace, page: str) -> str:
     return reverse(page, kwargs=workspace.url_kwargs)
+
+
+@register.filter
+def may_loosen(user: User, token: Token) -> bool:
+    return may_loosen_token(Actor(user), token)
 
 
 @register.filter

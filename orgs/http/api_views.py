@@ -53,7 +53,7 @@ class ApiView(APIView):
         return self._in_session(parse(shape, self.request.data))
 
     def query(self, shape: type[InputT]) -> InputT:
-        """A list field takes a repeated parameter. An empty parameter counts as not given."""
+        """Validates the query string. A list field takes a repeated parameter, and an empty one is ignored."""
         lists = {field.alias or name for name, field in shape.model_fields.items() if _is_list(field.annotation)}
         given = {
             name: filled if name in lists else filled[-1]
@@ -65,7 +65,7 @@ class ApiView(APIView):
     def paged(
         self, rows: QuerySet[RowT], ordering: Sequence[str], present: Callable[[RowT], BaseModel], query: PageQuery
     ) -> Response:
-        """Reply with `{results, next}`. Declare it as `Paged[Item]`."""
+        """Replies with `{results, next}`. Declare it as `Paged[Item]`."""
         return self.page_reply(paginate(rows, ordering, query.cursor, query.limit), present)
 
     def page_reply(self, page: Page[RowT], present: Callable[[RowT], BaseModel]) -> Response:

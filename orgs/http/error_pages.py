@@ -11,17 +11,17 @@ from orgs.http.signed_out import unsent_text_page
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig):
-        return _refuse(request, TooLarge("The request is larger than this server accepts. Nothing was saved."))
+        return _error_reply(request, TooLarge("The request is larger than this server accepts. Nothing was saved."))
     message = "The request was malformed, or named a host that is not this Korium's public URL."
     return _without_request(request, 400, "That didn’t work", message)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _refuse(request, Forbidden("Your account does not have the right to do this."))
+    return _error_reply(request, Forbidden("Your account does not have the right to do this."))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _refuse(request, NotFound("There is nothing at this address."))
+    return _error_reply(request, NotFound("There is nothing at this address."))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -32,10 +32,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     if "HX-Request" not in request.headers and (page := unsent_text_page(request)):
         return page
-    return _refuse(request, Forbidden("This form is out of date, or cookies are blocked. Reload it and try again."))
+    return _error_reply(
+        request, Forbidden("This form is out of date, or cookies are blocked. Reload it and try again.")
+    )
 
 
-def _refuse(request: HttpRequest, error: KoriumError) -> HttpResponse:
+def _error_reply(request: HttpRequest, error: KoriumError) -> HttpResponse:
     if _wants_json(request):
         return JsonResponse({"detail": error.message}, status=error.status)
     return refusal_page(request, error)

@@ -1,4 +1,4 @@
-"""What base.html needs to draw its navigation: one query, run only if a template asks."""
+"""The `nav` template variable, for the sidebar. It costs one query, and only if a template reads it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +23,7 @@ class Navigation:
 
     @cached_property
     def organizations(self) -> list[OrganizationMenu]:
-        """Each with the workspaces that the person can read: top first, personal last."""
+        """The person's organizations, each with its readable workspaces: top first, personal last."""
         menus = []
         for organization, group in groupby(self._rights.items(), key=lambda item: item[0].organization):
             rights = dict(group)
@@ -35,7 +35,7 @@ class Navigation:
 
     @cached_property
     def workspace(self) -> Workspace | None:
-        """The one in the page's address, if the person has any right there. An organization's page takes its first."""
+        """The workspace in the URL, if the person has any right there. On an organization's page, its first one."""
         address = self._request.resolver_match.kwargs if self._request.resolver_match else {}
         if "workspace" in address:
             return next((found for found in self._rights if found.url_kwargs.items() <= address.items()), None)

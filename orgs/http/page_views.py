@@ -22,7 +22,7 @@ View = Callable[..., HttpResponseBase]
 
 
 def person_page(view: View) -> View:
-    """Call `view(request, actor, **kwargs)` for someone signed in, and show its refusals as pages."""
+    """Calls `view(request, actor, **kwargs)` for someone signed in, and renders a KoriumError as a page."""
 
     @wraps(view)
     def page(request: PageRequest, **kwargs: Any) -> HttpResponseBase:
@@ -37,7 +37,7 @@ def person_page(view: View) -> View:
 
 
 def workspace_page(right: Right) -> Callable[[View], View]:
-    """Call `view(request, actor, workspace, **kwargs)` for someone who has the right there."""
+    """Calls `view(request, actor, workspace, **kwargs)` for someone who has the right there."""
 
     def decorate(view: View) -> View:
         @person_page

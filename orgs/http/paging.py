@@ -35,7 +35,7 @@ class Page(Generic[RowT]):
 def paginate(
     rows: QuerySet[RowT], ordering: Sequence[str], cursor: str | None = None, limit: int = DEFAULT_PAGE_SIZE
 ) -> Page[RowT]:
-    """`ordering` names fields or annotations that are never null, and ends in a unique one: ("-saved_at", "-id")."""
+    """Returns the page after `cursor`. `ordering` names non-null fields, the last unique: ("-saved_at", "-id")."""
     signer = signing.Signer(salt=f"cursor:{rows.model._meta.label}:{','.join(ordering)}")
     if cursor:
         try:

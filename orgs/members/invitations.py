@@ -1,4 +1,4 @@
-"""Inviting people, and accepting."""
+"""Sending, withdrawing and accepting invitations."""
 
 import logging
 from collections.abc import Sequence
@@ -16,14 +16,14 @@ from django.utils import timezone
 from pydantic import Field
 
 from orgs import accounts, audit
-from orgs.access import Actor, Right, can, require, require_signed_in
+from orgs.access import Actor, Right, require, require_signed_in
 from orgs.errors import Conflict, Forbidden, Invalid, NotFound
 from orgs.inputs import Input
 from orgs.members.members import apply_role, require_shared
 from orgs.models import Invitation, Role, User, Workspace
 from orgs.names import Email, RoleName
 from orgs.public_urls import public_url
-from orgs.roles import lock_roles, stored_role
+from orgs.roles import lock_roles, sender_may_invite, stored_role
 from orgs.secrets import hash_of, new_secret
 
 INVITATION_LIFE = timedelta(days=7)
@@ -44,13 +44,14 @@ class SentInvitation:
 
 
 def invite(actor: Actor, workspaces: Sequence[Workspace], invitees: Invitees) -> list[SentInvitation]:
-    """Invite each address to all of `workspaces`, which are of one organization."""
+    """Invites each address to all of `workspaces`, which are of one organization."""
     if not workspaces:
         raise Invalid.of("workspaces", "Choose at least one workspace.")
-    for workspace in workspaces:
-        require(actor, workspace, Right.ADMINISTER)
-        require_shared(workspace)
     with transaction.atomic():
+        lock_roles(workspaces[0].organization)
+        for workspace in workspaces:
+            require(actor, workspace, Right.ADMINISTER)
+            require_shared(workspace)
         links = dict(_create(actor, workspaces, email, invitees.role) for email in dict.fromkeys(invitees.emails))
     if settings.KORIUM_MAIL_CONFIGURED:
         _email(links, workspaces)
@@ -64,18 +65,18 @@ def open_invitations(actor: Actor, workspace: Workspace) -> QuerySet[Invitation]
 
 @transaction.atomic
 def withdraw(actor: Actor, workspace: Workspace, invitation_id: int) -> Invitation:
-    """Take this workspace out of an invitation. Any others in it are for their own admins to withdraw."""
+    """Takes this workspace out of an invitation. Any others in it are for their own admins to withdraw."""
     lock_roles(workspace.organization)
     invitation = open_invitations(actor, workspace).filter(pk=invitation_id).first()
     if invitation is None:
         raise NotFound("There is no such open invitation.")
-    _drop(invitation, [workspace])
+    _remove_workspaces(invitation, [workspace])
     _record(actor, "invitation.withdrawn", invitation, workspace)
     return invitation
 
 
 def find_invitation(secret: str) -> Invitation:
-    """The invitation behind a link, if it can still be accepted."""
+    """Returns the invitation behind a link, or raises the reason why it cannot be accepted."""
     invitation = Invitation.objects.filter(hash=hash_of(secret)).first()
     if invitation is None:
         raise NotFound("There is no invitation at this link. Check that you copied all of it.")
@@ -83,9 +84,7 @@ def find_invitation(secret: str) -> Invitation:
         raise Conflict("This invitation has already been used. Sign in instead.")
     if invitation.expires_at <= timezone.now():
         raise Conflict("This invitation has expired. Ask for a new one.")
-    # An admin must not be able to leave a way back in behind them.
-    inviter = Actor.stored(invitation.invited_by)
-    if invitation.revoked_at or not all(can(inviter, place, Right.ADMINISTER) for place in invitation.workspaces.all()):
+    if invitation.revoked_at or not sender_may_invite(invitation):
         raise Conflict("This invitation was withdrawn or replaced by a newer one. Ask whoever sent it.")
     return invitation
 
@@ -126,7 +125,7 @@ def _create(actor: Actor, workspaces: Sequence[Workspace], email: str, role: Rol
         raise Conflict(f"{email} already has the {role} role or a higher one there. Nobody was invited.")
     organization = workspaces[0].organization
     for earlier in Invitation.objects.open().filter(email=email, workspaces__in=workspaces).distinct():
-        _drop(earlier, workspaces)
+        _remove_workspaces(earlier, workspaces)
     secret = new_secret()
     invitation = organization.invitations.create(
         email=email,
@@ -143,7 +142,7 @@ def _create(actor: Actor, workspaces: Sequence[Workspace], email: str, role: Rol
 
 
 def _email(links: dict[Invitation, str], workspaces: Sequence[Workspace]) -> None:
-    """Mark those that the mail server took. The rest are shown to the admin, as if there were no mail."""
+    """Emails the links, and marks those that the mail server accepted. The rest are shown to the admin."""
     try:
         with mail.get_connection() as server:
             for invitation, link in links.items():
@@ -160,7 +159,7 @@ def _email(links: dict[Invitation, str], workspaces: Sequence[Workspace]) -> Non
         logger.warning("Invitations could not be emailed: %s", error)
 
 
-def _drop(invitation: Invitation, workspaces: Sequence[Workspace]) -> None:
+def _remove_workspaces(invitation: Invitation, workspaces: Sequence[Workspace]) -> None:
     invitation.workspaces.remove(*workspaces)
     if not invitation.workspaces.exists():
         invitation.revoked_at = timezone.now()

@@ -1,7 +1,7 @@
-"""Who is in a workspace or an organization, and changing that."""
+"""Listing the members of a workspace or an organization, changing their roles and removing them."""
 
 from django.db import transaction
-from django.db.models import F, Prefetch, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, QuerySet
 from django.utils import timezone
 
 from orgs import accounts, audit
@@ -10,7 +10,7 @@ from orgs.errors import Conflict, Invalid, NotFound
 from orgs.inputs import Write, parse
 from orgs.models import Organization, Role, User, Workspace, WorkspacePermission
 from orgs.names import RoleName
-from orgs.roles import lock_roles, require_another_admin, store_role, stored_role
+from orgs.roles import end_unbacked_invitations, lock_roles, require_another_admin, store_role, stored_role
 
 BY_EMAIL = ("email",)
 
@@ -20,13 +20,15 @@ class RoleChange(Write):
 
 
 def members(actor: Actor, workspace: Workspace) -> QuerySet[WorkspacePermission]:
-    """The roles given in this workspace. Organization admins need none."""
+    """Returns the roles given in this workspace, each with `belongs_elsewhere`. Organization admins need none."""
     require(actor, workspace, Right.SEE_SETTINGS)
-    return workspace.roles.select_related("user", "permission").annotate(email=F("user__email")).order_by(*BY_EMAIL)
+    others = _roles_in(workspace.organization).filter(user=OuterRef("user")).exclude(content_object=workspace)
+    held = workspace.roles.select_related("user", "permission")
+    return held.annotate(email=F("user__email"), belongs_elsewhere=Exists(others)).order_by(*BY_EMAIL)
 
 
 def people(actor: Actor, top: Workspace) -> QuerySet[User]:
-    """Everyone in the organization, each with `roles`: those they hold in it."""
+    """Returns everyone in the organization, each with the `roles` that they hold in it."""
     require(actor, top, Right.CHANGE_SETTINGS)
     held = _roles_in(top.organization)
     shown = held.select_related("permission", "content_object").order_by("content_object__name")
@@ -39,7 +41,7 @@ def people(actor: Actor, top: Workspace) -> QuerySet[User]:
 
 @transaction.atomic
 def add_member(workspace: Workspace, email: str, role: str) -> User:
-    """The operator's way in, with no invitation."""
+    """Gives someone a role as the operator, with no invitation."""
     change = parse(RoleChange, {"role": role})
     lock_roles(workspace.organization)
     user = accounts.ensure_account(email)
@@ -57,7 +59,7 @@ def change_role(actor: Actor, workspace: Workspace, user_id: int, change: RoleCh
 
 @transaction.atomic
 def remove_member(actor: Actor, workspace: Workspace, user_id: int) -> User:
-    """An admin can remove anyone, and anyone can leave from the site."""
+    """Removes a role. An admin can remove anyone's, and a signed-in person their own."""
     lock_roles(workspace.organization)
     require_may_remove(actor, workspace, user_id)
     user = _holder(workspace.roles.all(), user_id)
@@ -67,7 +69,7 @@ def remove_member(actor: Actor, workspace: Workspace, user_id: int) -> User:
 
 @transaction.atomic
 def remove_person(actor: Actor, top: Workspace, user_id: int) -> User:
-    """Take away every role in the organization. What the person saved stays."""
+    """Removes every role in the organization. What the person saved stays."""
     organization = top.organization
     lock_roles(organization)
     require(actor, top, Right.CHANGE_SETTINGS)
@@ -78,7 +80,7 @@ def remove_person(actor: Actor, top: Workspace, user_id: int) -> User:
 
 
 def apply_role(actor: Actor, workspace: Workspace, user: User, role: Role | None) -> None:
-    """For a service that holds `lock_roles` and has checked the actor's right."""
+    """Sets or removes a role, and audits it. The caller holds `lock_roles` and has checked the actor's right."""
     require_shared(workspace)
     before = stored_role(user, workspace)
     if before == role:
@@ -89,10 +91,11 @@ def apply_role(actor: Actor, workspace: Workspace, user: User, role: Role | None
     if workspace.is_top and before == Role.ADMIN:
         require_another_admin(organization, user)
     store_role(user, workspace, role)
+    end_unbacked_invitations(user)
     details = {"person": str(user), "before": before, "after": role}
     audit.record(actor, "role.changed", organization=organization, workspace=workspace, details=details)
     if not _roles_in(organization).filter(user=user).exists():
-        _close_ways_back(actor, organization, user)
+        _end_membership(actor, organization, user)
 
 
 def require_shared(workspace: Workspace) -> None:
@@ -100,8 +103,12 @@ def require_shared(workspace: Workspace) -> None:
         raise Conflict("A personal workspace is its owner's alone: it cannot be shared, renamed or archived.")
 
 
-def _close_ways_back(actor: Actor, organization: Organization, user: User) -> None:
+def _end_membership(actor: Actor, organization: Organization, user: User) -> None:
+    """Ends the person's tokens and invitations here, so that none of them works again if they rejoin."""
     now = timezone.now()
+    for token in user.tokens.filter(organization=None, revoked_at=None).select_for_update(no_key=True):
+        token.left_organization_ids.append(organization.pk)
+        token.save(update_fields=["left_organization_ids"])
     organization.tokens.filter(owner=user, revoked_at=None).update(revoked_at=now)
     organization.invitations.open().filter(email=user.email).update(revoked_at=now)
     audit.record(actor, "person.removed", organization=organization, details={"person": str(user)})

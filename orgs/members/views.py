@@ -1,4 +1,4 @@
-"""The two links that make an account: an invitation's, and the first admin's."""
+"""The Members page, and the page at which an invitation is accepted."""
 
 import re
 from email.utils import getaddresses
@@ -112,7 +112,7 @@ def _invite(request: HttpRequest, actor: Actor, workspace: Workspace) -> dict[st
 
 
 def _addresses(typed: str) -> list[str]:
-    """Addresses as people paste them: one a line, or from a mail program's To field."""
+    """Splits pasted addresses: one a line, or as in a mail program's To field."""
     found = []
     for line in re.split(r"[\r\n;]+", typed):
         if "<" in line:

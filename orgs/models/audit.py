@@ -3,7 +3,7 @@ from django.utils import timezone
 
 
 class AuditEntry(models.Model):
-    """One act. `details` points at memories by id, and never holds their text."""
+    """One change. `details` points at memories by id, and never holds their text."""
 
     organization = models.ForeignKey("Organization", models.CASCADE, related_name="audit_entries", db_index=False)
     workspace = models.ForeignKey(

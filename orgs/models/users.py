@@ -28,7 +28,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     name = models.CharField(max_length=100, blank=True)
     is_active = models.BooleanField(default=True)
     is_service_account = models.BooleanField(default=False)
-    # Set while only this organization's word ties the account to its address; nothing else may attach to it.
+    # Set until the address is proved. Meanwhile the account can join only this organization.
     confined_to = models.ForeignKey("Organization", models.PROTECT, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -44,5 +44,5 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     @cached_property
     def is_staff(self) -> bool:
-        """What the Django admin asks. Only the Support group opens it."""
+        """Whether the account may open the Django admin, which is for the Support group only."""
         return self.is_active and self.groups.filter(name=SUPPORT_GROUP).exists()

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 PERSONAL_SLUG = "me"
+PERSONAL_NAME = "Personal"
 
 
 class Organization(models.Model):

@@ -1,1 +1,1 @@
-"""Signing in: django-allauth, fitted to a site that nobody joins uninvited."""
+"""Signing in and resetting passwords with django-allauth. There is no open sign-up."""

@@ -1,3 +1,4 @@
+import logging
 from hashlib import sha256
 from typing import Any
 
@@ -19,6 +20,8 @@ from orgs.models import Invitation, User
 
 PASSWORD_BACKEND = "allauth.account.auth_backends.AuthenticationBackend"
 
+logger = logging.getLogger(__name__)
+
 
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
@@ -28,7 +31,12 @@ class AccountAdapter(DefaultAccountAdapter):
         return reverse("account")
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
-        super().send_password_reset_mail(user, email, context | {"password_reset_url": accounts.password_link(user)})
+        context = context | {"password_reset_url": accounts.password_link(user)}
+        try:
+            super().send_password_reset_mail(user, email, context)
+        except OSError as error:
+            # Only an address with an account gets this far, so the reply must not differ.
+            logger.warning("A password reset could not be emailed: %s", type(error).__name__)
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
@@ -56,12 +64,12 @@ def _issuer_prefix(sociallogin: SocialLogin) -> str:
 
 
 def _digest(name: str) -> str:
-    """The issuer and the subject share one column, which a subject alone may fill."""
+    """Hashes a name to a fixed length, so that the issuer and any subject fit in allauth's one column."""
     return sha256(name.encode()).hexdigest()
 
 
 def _account_for(sociallogin: SocialLogin) -> User:
-    """The account that an identity seen for the first time belongs to. Both sides must have proved the address."""
+    """Finds or creates the account for a new identity. The provider and the account must have proved the address."""
     proved = [found for found in sociallogin.email_addresses if found.verified or settings.KORIUM_OIDC_TRUST_EMAIL]
     if not proved:
         raise Forbidden("Your sign-in provider did not give a verified email address. Verify it there first.")

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from allauth.account import forms as allauth_forms
@@ -39,11 +40,33 @@ class SetPasswordForm(_Plain, allauth_forms.SetPasswordForm):
     pass
 
 
+class _AnyPasswordKey:
+    def check_token(self, user: User, key: str) -> bool:
+        generators = (allauth_forms.default_token_generator, accounts.first_password_keys)
+        return any(generator.check_token(user, key) for generator in generators)
+
+
+class PasswordLinkForm(allauth_forms.UserTokenForm):
+    """Accepts the key of a reset link, or of a new account's first link."""
+
+    token_generator = _AnyPasswordKey()
+
+
 class ResetPasswordKeyForm(_Plain, allauth_forms.ResetPasswordKeyForm):
+    @cached_property
+    def is_reset(self) -> bool:
+        return not accounts.first_password_keys.check_token(self.user, self.temp_key)
+
+    @cached_property
+    def tokens_to_revoke(self) -> int:
+        return self.user.tokens.filter(revoked_at=None).count() if self.is_reset else 0
+
     @transaction.atomic
     def save(self) -> None:
+        # First, because the new password invalidates the key that `is_reset` checks.
+        if self.is_reset:
+            accounts.finish_password_reset(self.user)
         super().save()
-        accounts.prove_address(self.user)
 
 
 class NewPasswordForm(forms.Form):
@@ -70,7 +93,7 @@ class FirstAdminForm(NewPasswordForm):
         label="Short name",
         required=False,
         max_length=50,
-        help_text="Used in links and commands. Leave it empty to make it from the name.",
+        help_text="Used in links and commands. Leave it empty and Korium picks one.",
     )
     email = forms.EmailField(label="Your email", widget=forms.EmailInput({"autocomplete": "username"}))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from allauth.account import views as account_views
 from allauth.socialaccount.providers.openid_connect import views as oidc_views
 from django.conf import settings
+from django.core import mail
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -17,11 +18,19 @@ logger = logging.getLogger(__name__)
 def reset_password(request: HttpRequest) -> HttpResponse:
     if not settings.KORIUM_MAIL_CONFIGURED:
         return render(request, "account/password_reset_without_mail.html")
+    if request.method == "POST" and not _mail_server_answers():
+        return refusal_page(request, Unavailable("The mail server is not answering. Try again later."))
+    return account_views.password_reset(request)
+
+
+def _mail_server_answers() -> bool:
+    """Asked for every address, so that the reply does not reveal which ones have an account."""
     try:
-        return account_views.password_reset(request)
+        with mail.get_connection():
+            return True
     except OSError as error:
-        logger.warning("A password reset could not be emailed: %s", error)
-        return refusal_page(request, Unavailable("The mail server did not take the message. Try again later."))
+        logger.warning("The mail server is not answering: %s", error)
+        return False
 
 
 def begin_single_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse:
@@ -33,7 +42,7 @@ def finish_single_sign_on(request: HttpRequest, provider_id: str) -> HttpRespons
 
 
 def _through_provider(view: Callable[..., HttpResponse], request: HttpRequest, provider_id: str) -> HttpResponse:
-    """allauth lets a failure to read the provider's configuration through, at both steps."""
+    """Calls an allauth view, and shows a page for the provider's failures, which allauth does not catch."""
     try:
         return view(request, provider_id)
     except OSError as error:

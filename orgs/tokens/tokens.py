@@ -9,13 +9,26 @@ from django.utils import timezone
 from pydantic import Field
 
 from orgs import accounts, audit
-from orgs.access import OPERATOR, Actor, Right, access_path, access_workspace, can, require, require_signed_in
+from orgs.access import (
+    OPERATOR,
+    Actor,
+    Right,
+    access_path,
+    access_workspace,
+    can,
+    may_loosen_token,
+    require,
+    require_signed_in,
+)
 from orgs.bearer_tokens import IssuedToken, mint
 from orgs.errors import Conflict, Forbidden, Invalid, NotFound
 from orgs.inputs import STORABLE, Input, parse
 from orgs.models import Role, Token, User, Workspace
 from orgs.names import Name
 from orgs.roles import store_role, stored_role
+
+# The position of each switch in which the token can do more.
+LOOSE_POSITIONS = {"read_only": False, "memory_enabled": True, "review_first": False}
 
 Slugs = Annotated[list[Annotated[str, STORABLE]], Field(max_length=20)]
 
@@ -46,12 +59,12 @@ class TokenChange(Input):
 
 
 def personal_tokens(actor: Actor) -> QuerySet[Token]:
-    """All that the person owns and has not revoked, of both kinds."""
+    """Returns the person's own live tokens, of both kinds."""
     return _unrevoked().filter(owner=require_signed_in(actor))
 
 
 def agent_tokens(actor: Actor, workspace: Workspace) -> QuerySet[Token]:
-    """Those made for this workspace: all of them for its admins, and their own for anyone else."""
+    """Returns the agent tokens made for this workspace: all for its admins, and their own for anyone else."""
     user = require_signed_in(actor)
     require(actor, workspace, Right.READ)
     made_here = _unrevoked().filter(kind=Token.Kind.AGENT, default_workspace=workspace)
@@ -70,14 +83,14 @@ def create_personal_token(actor: Actor, new: NewPersonalToken) -> IssuedToken:
 
 @transaction.atomic
 def create_token_for(email: str, name: str) -> IssuedToken:
-    """The operator's way to a personal token."""
+    """Creates a personal token for any account, as the operator."""
     owner = accounts.require_attachable(accounts.find_account(email))
     return _issue(OPERATOR, owner, Token.Kind.PERSONAL, parse(NewPersonalToken, {"name": name}).name, {})
 
 
 @transaction.atomic
 def create_agent_token(actor: Actor, workspace: Workspace, new: NewAgentToken) -> IssuedToken:
-    """`workspace` becomes the token's default."""
+    """Creates an agent token whose default workspace is `workspace`."""
     owner = require_signed_in(actor)
     require(actor, workspace, Right.READ)
     if new.service_account:
@@ -86,21 +99,25 @@ def create_agent_token(actor: Actor, workspace: Workspace, new: NewAgentToken) -
         "organization": workspace.organization,
         "workspace": workspace if new.limit_to_workspace else None,
         "default_workspace": workspace,
-        "default_also_ids": _extend_reach(actor, owner, workspace, new.also),
+        "default_also_ids": _grant_also(actor, owner, workspace, new.also),
     }
     return _issue(actor, owner, Token.Kind.AGENT, new.name, limits)
 
 
 @transaction.atomic
 def change_token(actor: Actor, token_id: int, change: TokenChange) -> Token:
-    token = _manageable(actor, token_id)
+    token = _lock_managed_token(actor, token_id)
     if token.revoked_at:
         raise Conflict("This token has been revoked. Create a new one.")
     changed = change.model_dump(exclude_none=True, exclude={"limit_to_workspace", "also"})
     if change.limit_to_workspace is not None or change.also is not None:
         changed |= _changed_reach(actor, token, change)
     changed = {field: value for field, value in changed.items() if getattr(token, field) != value}
+    if _loosens(changed) and not may_loosen_token(actor, token):
+        raise Forbidden(f"Only its owner, {token.owner}, can let this token do more, or change where it reaches.")
     if changed:
+        if token.owner.is_service_account and "name" in changed:
+            User.objects.filter(pk=token.owner_id).update(name=changed["name"])
         if token.owner.is_service_account and "default_also_ids" in changed:
             _withdraw_viewing(actor, token.owner, set(token.default_also_ids) - set(changed["default_also_ids"]))
         for field, value in changed.items():
@@ -112,14 +129,14 @@ def change_token(actor: Actor, token_id: int, change: TokenChange) -> Token:
 
 @transaction.atomic
 def revoke_token(actor: Actor, token_id: int) -> Token:
-    token = _manageable(actor, token_id)
+    token = _lock_managed_token(actor, token_id)
     _revoke(actor, token, {})
     return token
 
 
 @transaction.atomic
 def end_token(token: Token, reason: str) -> None:
-    """Revokes a token on Korium's own account, as when its refresh token is reused. It checks no rights."""
+    """Revokes a token with no check of rights, as when its OAuth refresh token is reused."""
     _revoke(OPERATOR, Token.objects.select_for_update(no_key=True).get(pk=token.pk), {"reason": reason})
 
 
@@ -139,7 +156,7 @@ def _unrevoked() -> QuerySet[Token]:
     return Token.objects.filter(revoked_at=None).select_related(*related).order_by("-id")
 
 
-def _manageable(actor: Actor, token_id: int) -> Token:
+def _lock_managed_token(actor: Actor, token_id: int) -> Token:
     user = require_signed_in(actor)
     token = Token.objects.select_for_update(no_key=True).filter(pk=token_id).first()
     if token and token.owner_id == user.pk:
@@ -158,12 +175,13 @@ def _changed_reach(actor: Actor, token: Token, change: TokenChange) -> dict[str,
     if change.limit_to_workspace is not None:
         reach["workspace_id"] = workspace.pk if change.limit_to_workspace else None
     if change.also is not None:
-        reach["default_also_ids"] = _extend_reach(actor, token.owner, workspace, change.also)
-    moves = any(getattr(token, field) != value for field, value in reach.items())
-    # It would open the owner's other workspaces, the personal one included, to whoever holds the secret.
-    if moves and token.owner != actor.user and not token.owner.is_service_account:
-        raise Forbidden("Only a token's owner can change which workspaces it reaches.")
+        reach["default_also_ids"] = _grant_also(actor, token.owner, workspace, change.also)
     return reach
+
+
+def _loosens(changed: dict[str, Any]) -> bool:
+    switched = any(changed.get(switch) == position for switch, position in LOOSE_POSITIONS.items())
+    return switched or "workspace_id" in changed or "default_also_ids" in changed
 
 
 def _new_service_account(actor: Actor, workspace: Workspace, name: str) -> User:
@@ -174,8 +192,8 @@ def _new_service_account(actor: Actor, workspace: Workspace, name: str) -> User:
     return account
 
 
-def _extend_reach(actor: Actor, owner: User, workspace: Workspace, slugs: list[str]) -> list[int]:
-    """The ids of the `also` workspaces. A service account becomes a viewer of any that it cannot read yet."""
+def _grant_also(actor: Actor, owner: User, workspace: Workspace, slugs: list[str]) -> list[int]:
+    """Returns the ids of the `also` workspaces, and makes a service account a viewer of any that it cannot read."""
     others = {access_workspace(actor, workspace.organization.slug, slug, Right.READ) for slug in slugs} - {workspace}
     for other in others:
         if owner.is_service_account and not can(Actor(owner), other, Right.READ):
@@ -185,7 +203,7 @@ def _extend_reach(actor: Actor, owner: User, workspace: Workspace, slugs: list[s
 
 
 def _withdraw_viewing(actor: Actor, service_account: User, workspace_ids: set[int]) -> None:
-    """A higher role stays, since that workspace's admin gave it on purpose."""
+    """Removes the account's viewer roles there. A higher role stays, since an admin gave it on purpose."""
     for workspace in Workspace.objects.filter(id__in=workspace_ids):
         if stored_role(service_account, workspace) == Role.VIEWER:
             _change_role(actor, service_account, workspace, Role.VIEWER, None)

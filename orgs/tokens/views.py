@@ -1,4 +1,4 @@
-"""The site's front door, and a person's own account and tokens."""
+"""The Your account page, where a person manages their own tokens."""
 
 from typing import Any
 

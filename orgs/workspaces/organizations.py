@@ -1,4 +1,4 @@
-"""Creating organizations: the operator's job, by command or through the first admin's link."""
+"""Creating organizations, by command or through the first admin's link."""
 
 from datetime import timedelta
 
@@ -11,8 +11,10 @@ from orgs.errors import Invalid, NotFound
 from orgs.inputs import Input, parse
 from orgs.members.members import add_member
 from orgs.models import Organization, Role, User, Workspace
+from orgs.models.workspaces import PERSONAL_NAME
 from orgs.names import Name, Slug
 from orgs.public_urls import public_url
+from orgs.workspaces.workspaces import require_free_name
 
 FIRST_ADMIN_LINK_LIFE = timedelta(days=3)
 _FIRST_ADMIN = "first-admin"
@@ -26,7 +28,8 @@ class _NewOrganization(Input):
 @transaction.atomic
 def create_organization(*, slug: str, admin_email: str, name: str | None = None) -> Organization:
     new = parse(_NewOrganization, {"slug": slug, "name": name})
-    name = new.name or new.slug.replace("-", " ").title()
+    name = new.name or _default_name(new.slug)
+    require_free_name(name, Workspace.objects.none())
     organization, created = Organization.objects.get_or_create(slug=new.slug, defaults={"name": name})
     if not created:
         raise Invalid.of("slug", f"There is already an organization at {new.slug}. Choose another.")
@@ -34,6 +37,11 @@ def create_organization(*, slug: str, admin_email: str, name: str | None = None)
     audit.record(OPERATOR, "organization.created", organization=organization, details={"name": name})
     add_member(top, admin_email, Role.ADMIN)
     return organization
+
+
+def _default_name(slug: str) -> str:
+    name = slug.replace("-", " ").title()
+    return f"{name} (shared)" if name == PERSONAL_NAME else name
 
 
 def first_admin_link() -> str | None:

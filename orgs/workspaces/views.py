@@ -1,4 +1,4 @@
-"""An organization's page: its workspaces, and for its admins everyone in it."""
+"""The first set-up page, the Workspaces and people page, and renaming or archiving a workspace."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ from django.contrib.auth import login
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.text import slugify
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -26,6 +25,7 @@ from orgs.http.refusals import refusal_as_message, refusal_page
 from orgs.inputs import parse
 from orgs.members import members
 from orgs.models import Workspace, WorkspacePermission
+from orgs.names import slug_from
 from orgs.sign_in.adapters import PASSWORD_BACKEND
 from orgs.sign_in.forms import FirstAdminForm
 from orgs.workspaces import organizations, workspaces
@@ -44,8 +44,9 @@ def _first_admin(request: HttpRequest, key: str) -> HttpResponse:
     form = FirstAdminForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         given = form.cleaned_data
+        slug = given["slug"] or slug_from(given["name"], "team")
         try:
-            admin = organizations.create_first_admin(key, **given | {"slug": given["slug"] or slug_from(given["name"])})
+            admin = organizations.create_first_admin(key, **given | {"slug": slug})
         except Invalid as error:
             for field, problems in error.fields.items():
                 form.add_error(field, " ".join(problems))
@@ -73,8 +74,9 @@ def organization_page(request: HttpRequest, actor: Actor, org: str) -> HttpRespo
     context: dict[str, Any] = {"organization": top.organization, "admins": organization_admins(top.organization)}
     if request.method == "POST":
         name, slug = request.POST.get("name", ""), request.POST.get("slug", "").strip()
+        taken = set(top.organization.workspaces.values_list("slug", flat=True))
         try:
-            new = parse(workspaces.NewWorkspace, {"name": name, "slug": slug or slug_from(name)})
+            new = parse(workspaces.NewWorkspace, {"name": name, "slug": slug or slug_from(name, "workspace", taken)})
             created = workspaces.create_workspace(actor, top, new)
         except Invalid as error:
             context |= {"errors": error.fields, "name": name, "slug": slug}
@@ -100,7 +102,3 @@ def remove_person(request: HttpRequest, actor: Actor, org: str, person_id: int) 
         removed = members.remove_person(actor, top, person_id)
         messages.success(request, f"{removed} is no longer in {top.organization}. What they saved is kept.")
     return redirect("organization", org=org) if can(actor, top, Right.SEE_SETTINGS) else redirect("start")
-
-
-def slug_from(name: str) -> str:
-    return slugify(name.replace("_", " "))[:50]

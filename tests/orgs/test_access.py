@@ -1,3 +1,6 @@
+from contextlib import nullcontext
+from itertools import product
+
 import pytest
 from django.utils import timezone
 
@@ -8,6 +11,7 @@ from orgs.access import (
     access_path,
     can,
     is_support,
+    may_change_pinned,
     organization_admins,
     readable_workspaces,
     require,
@@ -140,3 +144,28 @@ def test_token_with_memory_off_is_told_why(cast, right):
 def test_require_is_one_query(cast, django_assert_num_queries):
     with django_assert_num_queries(1):
         require(cast.agent, cast.inner, Right.READ)
+
+
+def test_rights_agree_with_guardians_has_perm(cast):
+    needs = {Right.READ: Role.VIEWER, Right.SAVE: Role.MEMBER, Right.CURATE: Role.MEMBER, Right.MANAGE: Role.ADMIN}
+    for user, workspace in product(User.objects.all(), Workspace.objects.filter(owner=None)):
+        administers = user.has_perm("orgs.administer_organization", workspace.organization)
+        roles = [role for role in Role if user.has_perm(f"orgs.{role}", workspace)]
+        for right, least in needs.items():
+            expected = administers or any(role.includes(least) for role in roles)
+            with nullcontext() if expected else pytest.raises((Forbidden, NotFound)):
+                require(Actor(user), workspace, right)
+        assert can(Actor(user), workspace, Right.CHANGE_SETTINGS) == (administers and workspace.is_top)
+
+
+def test_missing_user_is_not_the_operator(cast):
+    with pytest.raises(ValueError, match="either a user or the operator"):
+        Actor(None)
+    with pytest.raises(ValueError, match="either a user or the operator"):
+        Actor(cast.viewer.user, is_operator=True)
+    assert Actor.stored(None) == OPERATOR
+
+
+def test_only_a_person_who_is_admin_changes_a_pinned_memory(cast):
+    actors = (cast.inner_admin, cast.member, cast.with_token(cast.inner_admin, "agent"))
+    assert [may_change_pinned(actor, cast.inner) for actor in actors] == [True, False, False]

@@ -40,14 +40,50 @@ def test_support_is_given_and_taken_away(command):
     assert not is_support(User.objects.get())
 
 
-def test_deactivation_ends_sessions_and_tokens_until_reactivated(cast, command, site):
-    session = site(cast.member)
+def test_deactivation_ends_sessions_and_tokens_for_good(cast, command, site):
+    used, unused, colleague = site(cast.member), site(cast.member), site(cast.viewer)
     command("deactivate_account", cast.member.user.email)
+    assert used.get("/account/").status_code == 302
+    with pytest.raises(bearer_tokens.BadToken):
+        bearer_tokens.authenticate(cast.secret(cast.agent))
+
+    command("reactivate_account", cast.member.user.email)
+    assert [client.get("/account/").status_code for client in (unused, colleague)] == [302, 200]
+    with pytest.raises(bearer_tokens.BadToken):
+        bearer_tokens.authenticate(cast.secret(cast.agent))
+    assert can(cast.member, cast.inner, Right.SAVE)
+
+
+def test_reactivation_ends_what_an_earlier_release_only_suspended(cast, command, site):
+    session = site(cast.member)
+    User.objects.filter(pk=cast.member.user.pk).update(is_active=False)
+    command("reactivate_account", cast.member.user.email)
     assert session.get("/account/").status_code == 302
     with pytest.raises(bearer_tokens.BadToken):
         bearer_tokens.authenticate(cast.secret(cast.agent))
-    command("reactivate_account", cast.member.user.email)
-    assert can(bearer_tokens.authenticate(cast.secret(cast.agent)), cast.inner, Right.SAVE)
+
+
+def test_password_link_warns_then_ends_tokens_and_sessions(cast, command, site, client):
+    session = site(cast.member)
+    form = client.get(command("password_link", cast.member.user.email).strip()).url
+    assert "revokes your 1 token" in client.get(form).text
+    client.post(form, {"password1": PASSWORD, "password2": PASSWORD})
+    assert session.get("/account/").status_code == 302
+    with pytest.raises(bearer_tokens.BadToken):
+        bearer_tokens.authenticate(cast.secret(cast.agent))
+
+
+def test_first_password_keeps_a_token_made_before_it(command, client):
+    link = command("create_org", "new-co", "--admin", "owner@new.example").strip()
+    secret = command("create_token", "owner@new.example").strip()
+    client.post(client.get(link).url, {"password1": PASSWORD, "password2": PASSWORD})
+    assert bearer_tokens.authenticate(secret).user.check_password(PASSWORD)
+
+
+def test_organization_called_personal_is_told_apart_from_personal_workspaces(command):
+    command("create_org", "personal", "--admin", "owner@new.example")
+    names = Organization.objects.get().workspaces.values_list("name", flat=True)
+    assert sorted(names) == ["Personal", "Personal (shared)"]
 
 
 @pytest.mark.parametrize(

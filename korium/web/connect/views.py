@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from korium.web.connect.clients import NO_SECRET, clients, hook_commands
-from orgs.access import Actor, Right, can, readable_workspaces
+from orgs.access import Actor, Right, can, may_loosen_token, readable_workspaces
 from orgs.errors import Invalid, NotFound
 from orgs.http.page_views import PageRequest, workspace_page
 from orgs.http.refusals import refusal_as_message
@@ -42,7 +42,7 @@ def connect_page(request: PageRequest, actor: Actor, workspace: Workspace) -> Ht
 @require_POST
 @workspace_page(Right.READ)
 def switch_token(request: PageRequest, actor: Actor, workspace: Workspace, token_id: int, switch: str) -> HttpResponse:
-    """One switch at a time, so that a page left open cannot put back another that someone has since moved."""
+    """Sets one switch, so that a page left open cannot undo a change to the other."""
     change = parse(tokens.TokenChange, {switch: "on" in request.POST})
     token = tokens.change_token(actor, _made_here(actor, workspace, token_id).pk, change)
     if request.htmx:
@@ -57,7 +57,7 @@ def switch_token(request: PageRequest, actor: Actor, workspace: Workspace, token
 def limit_token(request: PageRequest, actor: Actor, workspace: Workspace, token_id: int) -> HttpResponse:
     token = _made_here(actor, workspace, token_id)
     limits = _limits(request.POST)
-    if token.owner != actor.user and not token.owner.is_service_account:
+    if not may_loosen_token(actor, token):
         del limits["also"], limits["limit_to_workspace"]  # Its reach is its owner's to choose.
     elif set(limits["also"]) == {other.slug for other in token.default_also if can(actor, other, Right.READ)}:
         del limits["also"]  # Untouched, so those that this person cannot see stay on the list.

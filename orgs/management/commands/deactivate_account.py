@@ -5,7 +5,7 @@ from orgs.commands import AccountCommand
 
 
 class Command(AccountCommand):
-    help = "Stop an account's sessions and tokens at once. Its roles and memories are kept."
+    help = "End an account's sessions and revoke its tokens. Its roles and memories are kept."
 
     def handle(self, *args: Any, email: str, **options: Any) -> str:
         return f"{accounts.set_active(email, False)} is deactivated."

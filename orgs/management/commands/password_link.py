@@ -5,7 +5,7 @@ from orgs.commands import AccountCommand
 
 
 class Command(AccountCommand):
-    help = "Print a single-use link that sets an account's password. Give it only to the owner of that address."
+    help = "Print a link that resets an account's password and revokes its tokens. Give it only to their owner."
 
     def handle(self, *args: Any, email: str, **options: Any) -> str:
         return accounts.password_link(accounts.find_account(email))

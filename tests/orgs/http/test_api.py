@@ -1,4 +1,8 @@
+from io import BytesIO
+
 import pytest
+from django.core.handlers.asgi import ASGIRequest
+from django.urls import resolve
 from rest_framework.test import APIClient
 
 from orgs.models import AuditEntry, Workspace
@@ -118,3 +122,26 @@ def test_role_change_and_removal_hold_on_the_next_request(cast, api):
     assert admin.delete(f"/api/v1/orgs/acme/people/{person}/").status_code == 204
     assert viewer.get(INNER).status_code == 404
     assert admin.delete(f"{INNER}members/{10**30}/").status_code == 404
+
+
+def test_chunked_body_with_no_content_length_is_read(cast):
+    headers = [(b"authorization", f"Bearer {cast.secret(cast.admin)}".encode()), (b"transfer-encoding", b"chunked")]
+    scope = {"type": "http", "method": "PATCH", "path": INNER, "headers": headers}
+    route = resolve(INNER)
+    response = route.func(ASGIRequest(scope, BytesIO(b'{"name": "Core"}')), **route.kwargs)
+    assert response.data.name == "Core"
+
+
+@pytest.mark.parametrize("name", ["platform", "ＰＬＡＴＦＯＲＭ", "Plat\u200bform", "Acme", "personal"])
+def test_workspace_cannot_take_the_name_of_another(cast, api, name):
+    client = api(cast.admin)
+    assert list(client.post(WORKSPACES, {"slug": "new", "name": name}).json()) == ["name"]
+    assert client.patch(f"{WORKSPACES}{cast.new_workspace().slug}/", {"name": name}).status_code == 400
+
+
+def test_stored_duplicate_names_still_work(cast, api):
+    Workspace.objects.filter(pk=cast.new_workspace("twin").pk).update(name="Platform")
+    client = api(cast.admin)
+    assert client.patch(f"{WORKSPACES}twin/", {"name": "Platform", "archived": True}).json()["archived"]
+    assert client.patch(f"{WORKSPACES}twin/", {"name": "Twin"}).json()["name"] == "Twin"
+    assert client.patch(f"{WORKSPACES}twin/", {"name": "TWIN"}).json()["name"] == "TWIN"

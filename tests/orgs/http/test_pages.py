@@ -3,6 +3,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from orgs.errors import Invalid
 from orgs.models import Invitation
 
 MEMBERS = "/w/acme/platform/members/"
@@ -78,3 +79,15 @@ def test_queries_do_not_grow_with_workspaces_people_or_tokens(cast, site, path):
         return len(queries)
 
     assert queries_after_adding(1) == queries_after_adding(4)
+
+
+def test_workspace_named_in_any_script_gets_a_short_name(cast, site):
+    names = ["開発", "Отдел продаж", "Me", "Platform!"]
+    slugs = [site(cast.admin).post("/w/acme/", {"name": name}).url.split("/")[3] for name in names]
+    assert slugs == ["workspace", "workspace-2", "me-2", "platform-2"]
+
+
+def test_pages_name_fields_in_words_and_programs_by_their_keys():
+    error = Invalid({"saved_at": ["Too late."], "text": ["Too long."], "default_workspace_id": ["Unknown."]})
+    assert error.readable == "Date: Too late. Too long. Default workspace: Unknown."
+    assert error.message.startswith("saved_at: Too late.")

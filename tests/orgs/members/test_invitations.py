@@ -203,3 +203,21 @@ def test_password_reset_proves_the_address_and_shuts_out_whoever_held_it(cast, u
     assert not get_user(earlier_session).is_authenticated
     with pytest.raises(bearer_tokens.BadToken):
         bearer_tokens.authenticate(earlier_token)
+
+
+def test_invitation_of_a_demoted_sender_is_not_listed_and_does_not_revive(cast):
+    elsewhere = cast.new_workspace()
+    ended, kept = invited(cast.inner_admin, cast.inner), invited(cast.inner_admin, elsewhere)
+    for role in ("member", "admin"):
+        members.add_member(cast.inner, cast.inner_admin.user.email, role)
+        assert not invitations.open_invitations(cast.admin, cast.inner)
+    with pytest.raises(Conflict, match="withdrawn"):
+        invitations.find_invitation(ended)
+    assert invitations.find_invitation(kept)
+
+
+def test_invitation_of_a_deactivated_sender_does_not_revive(cast, command):
+    invite(cast.inner_admin, cast.inner)
+    for name in ("deactivate_account", "reactivate_account"):
+        command(name, cast.inner_admin.user.email)
+        assert not invitations.open_invitations(cast.admin, cast.inner)

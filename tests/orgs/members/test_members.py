@@ -89,3 +89,13 @@ def test_removing_a_person_ends_roles_and_tokens_in_that_organization_only(cast)
     assert readable_workspaces(cast.member, cast.organization) == [cast.inner, personal]
     with pytest.raises(bearer_tokens.BadToken):
         bearer_tokens.authenticate(cast.secret(cast.agent))
+
+
+def test_personal_token_does_not_work_here_again_after_rejoining(cast):
+    secret = cast.secret(cast.member)
+    members.add_member(cast.other_top, cast.member.user.email, "member")
+    members.remove_person(cast.admin, cast.top, cast.member.user.pk)
+    members.add_member(cast.inner, cast.member.user.email, "member")
+    old = bearer_tokens.authenticate(secret)
+    assert {workspace.organization for workspace in readable_workspaces(old)} == {cast.other_organization}
+    assert can(cast.with_token(cast.member), cast.inner, Right.SAVE)

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from django.contrib.auth import get_user
 
@@ -58,3 +60,22 @@ def test_password_is_changed(cast, site):
         site(cast.member).post("/accounts/password/change/", {"oldpassword": cast.password, **new}).url == "/account/"
     )
     assert User.objects.get(pk=cast.member.user.pk).check_password(new["password1"])
+
+
+def test_with_mail_down_reset_says_so_for_every_address(cast, client, outbox, settings):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = not_listening.getsockname()
+        for email in (cast.member.user.email, "nobody@acme.example"):
+            reply = client.post("/accounts/password/reset/", {"email": email})
+            assert (reply.status_code, "not answering" in reply.text) == (503, True)
+
+
+def test_message_that_the_mail_server_refuses_does_not_reveal_the_account(cast, client, outbox, monkeypatch):
+    def refuse(*_):
+        raise ConnectionResetError
+
+    monkeypatch.setattr("django.core.mail.backends.locmem.EmailBackend.send_messages", refuse)
+    emails = (cast.member.user.email, "nobody@acme.example")
+    assert len({client.post("/accounts/password/reset/", {"email": email}).url for email in emails}) == 1

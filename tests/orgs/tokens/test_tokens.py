@@ -121,3 +121,21 @@ def test_service_account_stops_viewing_a_workspace_that_its_token_no_longer_name
     issued = agent_token(cast.admin, cast.inner, service_account=True, also=["acme"], limit_to_workspace=False)
     tokens.change_token(cast.admin, issued.token.pk, TokenChange(also=[]))
     assert readable_workspaces(authenticate(issued.secret)) == [cast.inner]
+
+
+@pytest.mark.parametrize(("switch", "loose"), [("read_only", False), ("memory_enabled", True), ("review_first", False)])
+def test_admin_tightens_a_persons_token_and_only_its_owner_loosens_it(cast, switch, loose):
+    own, service = agent_token(cast.member, cast.inner), agent_token(cast.admin, cast.inner, service_account=True)
+    for token in (own.token, service.token):
+        tokens.change_token(cast.inner_admin, token.pk, TokenChange(**{switch: not loose}))
+    with pytest.raises(Forbidden, match="Only its owner"):
+        tokens.change_token(cast.inner_admin, own.token.pk, TokenChange(**{switch: loose}))
+    assert getattr(authenticate(own.secret).token, switch) != loose
+    for actor, token in [(cast.member, own.token), (cast.inner_admin, service.token)]:
+        assert getattr(tokens.change_token(actor, token.pk, TokenChange(**{switch: loose})), switch) == loose
+
+
+def test_service_account_is_renamed_with_its_token(cast):
+    issued = agent_token(cast.admin, cast.inner, service_account=True)
+    tokens.change_token(cast.admin, issued.token.pk, TokenChange(name="CI"))
+    assert str(authenticate(issued.secret).user) == "CI"
