@@ -9,6 +9,8 @@ from korium.settings.base import KORIUM_PUBLIC_URL, TEMPLATES, env
 cast(Any, TEMPLATES)[0]["OPTIONS"]["context_processors"].append("orgs.http.navigation.navigation")
 
 AUTH_USER_MODEL = "orgs.User"
+# The toolkit's default. Migrations need it spelled out, because OAuthGrant points at this swappable model.
+OAUTH2_PROVIDER_APPLICATION_MODEL = "oauth2_provider.Application"
 AUTHENTICATION_BACKENDS = [
     "allauth.account.auth_backends.AuthenticationBackend",
     "guardian.backends.ObjectPermissionBackend",

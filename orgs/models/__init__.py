@@ -1,6 +1,7 @@
 from orgs.models.audit import AuditEntry
 from orgs.models.cache import CacheEntry
 from orgs.models.invitations import Invitation
+from orgs.models.oauth import OAuthGrant
 from orgs.models.roles import OrganizationPermission, Role, WorkspacePermission
 from orgs.models.submissions import FormSubmission
 from orgs.models.tokens import Token
@@ -12,6 +13,7 @@ __all__ = [
     "CacheEntry",
     "FormSubmission",
     "Invitation",
+    "OAuthGrant",
     "Organization",
     "OrganizationPermission",
     "Role",
