@@ -1,6 +1,7 @@
-"""Gives each xdist worker a Redis database of its own. Loaded with -p, before Django reads its settings."""
+"""Prepares a test process. Loaded with -p, before Django reads its settings."""
 
 import os
 
+# Each xdist worker gets a Redis database of its own.
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["REDIS_URL"] = f"{os.environ['REDIS_URL'].partition('?')[0]}?db={int(worker.removeprefix('gw')) + 1}"

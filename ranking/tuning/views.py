@@ -78,8 +78,8 @@ def remove(request: PageRequest, actor: Actor, workspace: Workspace, question_id
 def replace_old_one(
     request: PageRequest, actor: Actor, workspace: Workspace, old_id: UUID, new_id: UUID
 ) -> HttpResponse:
-    mark_replaced(actor, workspace, old_id, new_id)
-    return _done(request, workspace, "Replaced. The old one stays in the answer’s history.")
+    notice = mark_replaced(actor, workspace, old_id, new_id)
+    return _done(request, workspace, notice or "Replaced. The old one stays in the answer’s history.")
 
 
 def _marked(request: PageRequest) -> NewQuestion:

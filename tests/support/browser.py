@@ -1,7 +1,9 @@
 """A real browser on a live server. Any script error or refusal by the Content-Security-Policy fails the test."""
 
+import asyncio
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -20,16 +22,46 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-@pytest.fixture
-def chromium(transactional_db, live_server, monkeypatch):
-    # Playwright keeps an event loop running in this thread until it stops, so it lives for one test only.
-    # Meanwhile Django takes the thread for an async one, and opens connections that only this fixture can close.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+class SharedBrowser:
+    """One Chromium for all of a worker's tests.
+
+    Playwright leaves its event loop marked as running in this thread. That would break other tests, so the mark is set
+    only while the browser is in use.
+    """
+
+    def __init__(self):
+        self.playwright = sync_playwright().start()
+        self.browser = self.playwright.chromium.launch(executable_path=find_chromium())
+        self.loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+
+    @contextmanager
+    def in_use(self):
+        asyncio._set_running_loop(self.loop)
+        try:
+            yield self.browser
+        finally:
+            asyncio._set_running_loop(None)
+
+
+@pytest.fixture(scope="session")
+def shared_browser():
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
-        yield browser
+    shared = SharedBrowser()
+    yield shared
+    with shared.in_use() as browser:
         browser.close()
+        shared.playwright.stop()
+
+
+@pytest.fixture
+def chromium(transactional_db, live_server, shared_browser, monkeypatch):
+    # While the loop is marked, Django takes this thread for an async one, and opens connections that are closed here.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    with shared_browser.in_use() as browser:
+        yield browser
+        for context in browser.contexts:
+            context.close()
         connections.close_all()
 
 
