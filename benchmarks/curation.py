@@ -29,7 +29,7 @@ SAMPLE = 100
 
 
 def cost_of_comparing(workspace: Workspace, notes: Sequence[dict[str, Any]]) -> None:
-    """Each note is saved with a word added, so it has a close neighbour and raises an item: the dearest case."""
+    """Times the worst case: each note is saved with a word added, so it has a close neighbour and raises an item."""
     admin, search = harness.admin(), harness.searcher(workspace)
     texts = [f"{note['text']} Again" for note in random.Random(3).sample(notes, min(SAVES, len(notes)))]
     vectors = {text: embed_if_short(Unsaved.of(admin, workspace, Draft(text=text)).passages()) for text in texts}

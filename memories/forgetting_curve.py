@@ -10,7 +10,7 @@ from memories.types import CognitiveType, MemoryType
 
 SLOWEST_RETENTION = 0.999
 
-# Strength, and the share of it that is left after a day.
+# Each type's starting strength, and the share of it that is left after a day.
 _STARTS: dict[str, tuple[float, float]] = {
     MemoryType.INSIGHT: (0.90, 0.997),
     MemoryType.REFLECTION: (0.90, 0.997),
@@ -28,7 +28,7 @@ _HEAD_STARTS: dict[str, float] = {CognitiveType.EPISODIC: 0.10, CognitiveType.PR
 
 
 class Learned(Protocol):
-    """What a `Usage` row knows. Strength and retention are None until something has moved them."""
+    """The fields of `Usage` that the curve reads. Each is None until a recall or upkeep has set it."""
 
     @property
     def strength(self) -> float | None: ...
@@ -60,5 +60,5 @@ def curve_of(label: str, cognitive_type: str = "", learned: Learned | None = Non
 
 
 def idle_days(fresh_from: datetime, last_seen: datetime | None, today: date) -> int:
-    """Since the later of the two, or a memory would lose by having been recalled before it was saved again."""
+    """Counts the days since the memory was last recalled or freshened, whichever is later."""
     return age_days(max(fresh_from, last_seen or fresh_from), today)

@@ -7,7 +7,7 @@ from typing import Self
 class _Word(StrEnum):
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
-        """Read in any letter case."""
+        """Accepts a name in any letter case."""
         return next((word for word in cls if isinstance(value, str) and word == value.strip().lower()), None)
 
     @classmethod
@@ -16,7 +16,7 @@ class _Word(StrEnum):
 
 
 class MemoryType(_Word):
-    """From the label that outranks all to the one that all outrank."""
+    """The types, from the highest label to the lowest."""
 
     DECISION = "decision"
     PREFERENCE = "preference"

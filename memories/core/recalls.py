@@ -1,4 +1,4 @@
-"""Counting the times that a memory was returned. It never moves trust, or a rank under Memories Fade."""
+"""Counting how often a memory is returned. Recalls never change trust, nor rank under Memories Fade."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,13 +27,13 @@ def record_recalls(recalls: Iterable[Recall]) -> None:
 
 
 def usage_of(memory: Memory) -> Usage:
-    """An unsaved row, for a memory that has none."""
+    """Returns the memory's usage, as an unsaved row if it has none."""
     return getattr(memory, "usage", None) or Usage(memory=memory)
 
 
 @contextmanager
 def changing_usage(memory_ids: Collection[UUID]) -> Iterator[dict[UUID, Usage]]:
-    """The use of those memories that still exist, locked, and saved on leaving."""
+    """Yields the locked usage of those memories that still exist, and saves it on leaving."""
     with transaction.atomic():
         # Locked in one order, so that two counters cannot deadlock and a forget waits its turn.
         wanted = Memory.objects.filter(id__in=memory_ids).order_by("id")

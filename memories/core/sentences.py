@@ -1,4 +1,4 @@
-"""A note as sentences and words, for comparing it with another."""
+"""Splitting text into sentences and words. Everything outside the index uses this splitter."""
 
 import re
 
@@ -6,12 +6,15 @@ from memories.index.english import COMMON_WORDS, stem
 from memories.index.folding import fold
 from memories.sameness import wording_digest
 
+_ABBREVIATIONS = ("e.g.", "i.e.", "vs.", "cf.", "approx.", "Dr.", "Mr.", "Mrs.", "Ms.", "Prof.")
+_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS)
 # A lone line break may be a wrapped line, and "Do not\nforce push" does not hold the sentence "force push".
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|(?<=[。！？])|\n[ \t\r]*\n|\n(?=[-*•] )")
+_SENTENCE_BREAK = re.compile(rf"(?<=[.!?]){_NO_ABBREVIATION}\s+|(?<=[。！？])|\n[ \t\r]*\n|\n(?=(?:[-*•]|#{{1,6}}) )")
 _WORD = re.compile(r"(?:(?<![\w-])[-+](?=\d))?\w+(?:[.,:/'-]\w+)*[+#]*|[%$€£¥<>=≠]|!=")
 
 
 def sentences(text: str) -> list[str]:
+    """Splits after closing punctuation, at blank lines, and before list items and headings."""
     return [sentence for part in _SENTENCE_BREAK.split(text) if (sentence := part.strip())]
 
 
@@ -24,7 +27,7 @@ def words(text: str) -> list[str]:
 
 
 def topic_words(text: str) -> list[str]:
-    """Stems, without the common words."""
+    """Returns the stems of the words that are not common."""
     return [stem(word.removesuffix("'s")) for word in words(text) if word not in COMMON_WORDS]
 
 

@@ -15,7 +15,7 @@ CONTRADICTED_SHARE = 0.5
 
 
 class TrustFacts(Protocol):
-    """What a memory row and a search hit both know."""
+    """The fields that trust is computed from. A memory and a search hit both have them."""
 
     @property
     def type(self) -> str: ...

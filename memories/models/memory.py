@@ -109,7 +109,7 @@ class Memory(models.Model):
             ),
         ]
         indexes = [
-            # Digest first, or stale statistics let a lookup take any index that starts with the workspace.
+            # The digest leads, or stale statistics let the planner pick another index that starts with the workspace.
             models.Index(name="memory_by_digest", fields=["digest", "workspace"]),
             models.Index(name="memory_by_wording", fields=["wording_digest", "workspace"]),
             models.Index(name="memory_newest", fields=["workspace", "status", "-saved_at", "-id"]),
@@ -187,7 +187,7 @@ class Link(models.Model):
 
 
 class Usage(models.Model):
-    """What being recalled has taught, kept apart so that a search writes no memory row."""
+    """A memory's recall statistics. They have their own table so that a search writes no memory row."""
 
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="usage")
     recall_count = models.PositiveIntegerField(default=0)

@@ -78,7 +78,7 @@ class ReviewItem(models.Model):
 
 
 class Origin(models.Model):
-    """Says that a memory was made from another, so that forgetting the source finds it."""
+    """Records that a memory was made from another, so that forgetting the source finds it."""
 
     class Relation(models.TextChoices):
         FACT = "fact"
@@ -132,7 +132,7 @@ class ReviewSetting(models.Model):
 
 
 class DuplicateScan(models.Model):
-    """A workspace's latest scan. It keeps its place here, so that any worker can carry it on."""
+    """A workspace's latest scan. Its cursor is stored here, so that any worker can resume it."""
 
     workspace = models.OneToOneField("orgs.Workspace", models.CASCADE, primary_key=True, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")

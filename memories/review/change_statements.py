@@ -57,7 +57,9 @@ _EMPTY_WORDS = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Shift:
+class ReportedChange:
+    """One change that a sentence reports."""
+
     phrase: str
     """The old value as it is written. Empty where a sentence says only what holds now."""
     old_value: tuple[str, ...]
@@ -66,26 +68,29 @@ class Shift:
     @property
     def is_name(self) -> bool:
         """Whether the value is a name, a number or an identifier, and not just common nouns."""
-        return any(_NAME.search(word) and telling_words(word) for word in self.phrase.split())
+        return any(_NAME.search(word) and content_words(word) for word in self.phrase.split())
 
     def is_stated_in(self, stated: frozenset[str]) -> bool:
-        """A phrase ends on its main word: "drinks coffee" is stated by "loves coffee", and not by "drinks tea"."""
+        """Whether the words hold most of the old value.
+
+        Its last word weighs more: "drinks coffee" is stated by "loves coffee", and not by "drinks tea".
+        """
         found = sum(word in stated for word in self.old_value)
         return 2 * found + (self.old_value[-1] in stated) > len(self.old_value)
 
 
-def shifts_in(text: str) -> list[Shift]:
-    shifts = []
+def reported_changes(text: str) -> list[ReportedChange]:
+    changes = []
     for sentence in sentences(text[:READ_CHARACTERS]):
         plain = " ".join(fold(sentence).split())
         phrases = [found["old"] for pattern in _NAMING for found in pattern.finditer(plain)]
         if not phrases and not _UNNAMED.search(plain):
             continue
-        values = {value: phrase for phrase in phrases if (value := telling_words(phrase))}
-        words = frozenset(telling_words(plain))
-        shifts += [Shift(phrase, value, words) for value, phrase in (values or {(): ""}).items()]
-    return shifts
+        values = {value: phrase for phrase in phrases if (value := content_words(phrase))}
+        words = frozenset(content_words(plain))
+        changes += [ReportedChange(phrase, value, words) for value, phrase in (values or {(): ""}).items()]
+    return changes
 
 
-def telling_words(text: str) -> tuple[str, ...]:
+def content_words(text: str) -> tuple[str, ...]:
     return tuple(word for word in topic_words(text) if word not in _EMPTY_WORDS)

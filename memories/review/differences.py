@@ -10,7 +10,7 @@ from memories.models.review import Reason
 
 
 def _spellings(groups: str) -> dict[str, str]:
-    """Each word of each comma-separated group, mapped to the first of its group."""
+    """Maps each word of each comma-separated group to the first of its group."""
     return {word: group.split()[0] for group in groups.split(",") for word in group.split()}
 
 
@@ -80,6 +80,7 @@ class Statement:
 
 
 def difference(one: Statement, other: Statement) -> Reason | None:
+    """Returns how two similar statements contradict each other, if they do."""
     if Counter(one.numbers) != Counter(other.numbers):
         return Reason.NUMBER
     if len(one.negated) != len(other.negated) or _opposed(one, other) or _opposed(other, one):
@@ -100,7 +101,7 @@ def otherwise_the_same(one: Statement, other: Statement) -> bool:
 
 
 def _split_numbers(found: list[str]) -> list[str]:
-    """Parts "30s", "two-week" and "twenty-one"."""
+    """Splits words such as "30s", "two-week" and "twenty-one"."""
     split: list[str] = []
     for word in found:
         if (joined := _NUMBER_WITH_UNIT.fullmatch(word)) and joined[2] in _UNITS:
@@ -120,7 +121,7 @@ def _opposed(one: Statement, other: Statement) -> bool:
 
 
 def _reordered(one: Statement, other: Statement) -> bool:
-    """A paraphrase moves words too, so this counts only where nearly all the words are the same."""
+    """Whether nearly the same words come in another order. With more changed, it is likely a paraphrase."""
     shared = one.bag & other.bag
     if shared.total() < 0.8 * max(len(one.rest), len(other.rest)):
         return False

@@ -14,12 +14,12 @@ from orgs.jobs import wake
 from orgs.models import Workspace
 
 NOTES_AT_ONCE = 100
-# More than anyone reviews at a sitting. The next scan goes on from there.
+# A scan pauses after this many items, to keep the queue workable.
 MOST_RAISED = 200
 
 
 def start_scan(actor: Actor, workspace: Workspace) -> DuplicateScan:
-    """A scan that is running is left to run, and one that stopped early goes on from its place."""
+    """Starts a scan, or resumes one that paused. One that is running is left alone."""
     require(actor, workspace, Right.CURATE)
     with changing(actor, workspace, "review.scan_started") as change:
         scan = DuplicateScan.objects.filter(workspace=workspace).first()
@@ -74,7 +74,7 @@ def _notes(workspace: Workspace) -> QuerySet[Memory]:
 
 def _nearest_older_alike(workspace: Workspace, note: Memory) -> tuple[Neighbour, Finding] | None:
     for near, finding in findings(workspace, note, {}):
-        # An imported history is full of changes that were news once, so only near repeats are asked about.
+        # An imported history reports many old changes, so only near repeats are raised.
         repeats = finding.reason != Reason.CHANGE or near.cosine >= SIMILAR
         if repeats and (near.saved_at, near.memory_id) < (note.saved_at, note.id):
             return near, finding

@@ -33,7 +33,7 @@ class Neighbour:
 
 
 def neighbours(workspace: Workspace, memory: Memory) -> list[Neighbour]:
-    """The current notes nearest to this one, nearest first, but for long ones that are only somewhat alike."""
+    """Returns the nearest current notes, nearest first. Long ones are left out unless they are very alike."""
     return [near for near in _nearest(workspace, memory, Note(memory.text), {}) if near.is_whole]
 
 
@@ -48,7 +48,7 @@ def findings(workspace: Workspace, memory: Memory, vectors: Vectors) -> Iterator
 def raise_findings(
     change: Change, memory: Memory, vectors: Vectors, *, just_saved: bool = True
 ) -> tuple[ReviewItem, ...]:
-    """Only the nearest of each kind, to keep the queue short. Confirming one looks for the next."""
+    """Raises an item for the nearest finding of each kind. Confirming one looks for the next."""
     # The index still holds what this change has just retired.
     retired = {other.id for other in change.to_index.values() if other.status != Status.CURRENT}
     raised: dict[Kind, ReviewItem] = {}
@@ -63,12 +63,12 @@ def raise_findings(
 
 
 def _nearest(workspace: Workspace, memory: Memory, note: Note, vectors: Vectors) -> list[Neighbour]:
-    """By meaning, and by its opening words and the old values that it names. A long note goes by its first piece."""
+    """Searches the note's scope by its first piece's meaning, its opening words and the old values that it names."""
     if memory.turn_count:
         return []
     opening = note.text[slice(*next(pieces(note.text)))]
     vector = vectors[opening] if opening in vectors else embedder().embed(opening)
-    query = " ".join([*opening.split()[:QUERY_WORDS], *(shift.phrase for shift in note.shifts)])
+    query = " ".join([*opening.split()[:QUERY_WORDS], *(change.phrase for change in note.changes)])
     found = Lookup([workspace.id], query, embedding=lambda: vector).halves(NEIGHBOURS).passages
     hits: dict[UUID, Hit] = {}
     for hit in sorted(found, key=lambda hit: (-hit.cosine, hit.digest)):

@@ -1,4 +1,4 @@
-"""Memories that Korium itself suggests. Each waits as pending, and remembers what it was made from."""
+"""Memories that Korium itself suggests. Each is pending, in the scope of its sources, and records them."""
 
 import uuid
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Settling items without a person, in a workspace whose admin has asked for it."""
+"""Settling review items automatically, in a workspace whose admin has asked for it."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -90,6 +90,7 @@ def _named_apart(new: Memory, old: Memory) -> bool:
 
 
 def _hold_back(change: Change, new: Memory, old: Memory) -> Saved | None:
+    """Makes the newcomer pending, so that the protected memory stands until a person decides."""
     # A memory that has replaced another must stay current, or neither could be found.
     if not old.protected or new.pinned or new.approved_at or new.predecessors.exists():
         return None

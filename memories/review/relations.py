@@ -1,4 +1,4 @@
-"""What two existing memories are to each other: linked, one replacing the other, or in conflict."""
+"""Relating two stored memories: a link, a replacement or a conflict."""
 
 from uuid import UUID
 

@@ -1,4 +1,4 @@
-"""What curation's routes take and give."""
+"""The request and reply bodies of the review routes."""
 
 from typing import Annotated, Literal
 from uuid import UUID
@@ -36,7 +36,7 @@ class SettledReply(BaseModel):
 
 class BulkReply(BaseModel):
     settled: list[UUID]
-    refused: dict[str, str] = Field(description="For each other item, by id, why it was left.")
+    refused: dict[str, str] = Field(description="For each other item, by id, why it was not settled.")
 
 
 class ScanReply(FromAttributes):

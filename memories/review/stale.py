@@ -41,7 +41,7 @@ class ChangedFiles(Write):
 
 
 def report_changed_files(actor: Actor, workspace: Workspace, report: ChangedFiles) -> list[ReviewItem]:
-    """Returns the new items. Trust stays as it is: a changed file does not make a memory false."""
+    """Raises and returns an item for each memory about these files. Trust stays, as it may still be true."""
     require(actor, workspace, Right.SAVE)
     with changing(actor.in_session(report.session), workspace, "review.raised") as change:
         asked = ReviewItem.objects.filter(workspace=workspace, kind=Kind.STALE, outcome=Outcome.OPEN)
@@ -65,7 +65,7 @@ def workspaces_to_check() -> QuerySet[Workspace]:
 
 
 def queue_stale(workspace: Workspace) -> None:
-    """Make the queue hold the stale memories that searches return most, and no others."""
+    """Makes the queue hold the stale memories that searches return most, and no others."""
     wanted = _most_retrieved_stale(workspace)
     with changing(OPERATOR, workspace, "review.raised") as change:
         queued = ReviewItem.objects.filter(workspace=workspace, reason=Reason.LOW_TRUST, outcome=Outcome.OPEN)

@@ -28,7 +28,7 @@ from orgs.http.refusals import refusal_as_message
 from orgs.inputs import Input
 from orgs.models import Workspace
 
-# One more than is shown, to know whether there are others.
+# One more than is shown, to tell whether there are more.
 SOURCES_READ = 6
 TURNS_SHOWN = 4
 

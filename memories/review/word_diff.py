@@ -12,17 +12,22 @@ _WORD_OR_SIGN = re.compile(r"\s*(?:\w{1,80}|\S)")
 
 
 def marked_pair(old: str, new: str) -> tuple[str, str]:
-    """As HTML. Long texts are shown from just before their first difference."""
+    """Returns both texts as HTML. Long texts are shown from just before their first difference."""
     before, after = (_WORD_OR_SIGN.findall(text.strip()) for text in (old, new))
     differing = (place for place, (one, other) in enumerate(zip_longest(before, after)) if one != other)
     same = next(differing, 0) if max(len(before), len(after)) > WORDS_SHOWN else 0
     shown = slice(start := max(0, same - WORDS_BEFORE), start + WORDS_SHOWN)
-    bare = [[word.strip() for word in words[shown]] for words in (before, after)]
+    bare = [list(map(_compared, words[shown])) for words in (before, after)]
     runs = SequenceMatcher(None, *bare, autojunk=False).get_opcodes()  # type: ignore[call-overload]
     return (
         _html(before, shown, "del", [(kind, first, last) for kind, first, last, _, _ in runs]),
         _html(after, shown, "ins", [(kind, first, last) for kind, _, _, first, last in runs]),
     )
+
+
+def _compared(word: str) -> str:
+    """Drops the white space before a word, unless it is the indentation of a line."""
+    return word.rpartition("\n")[2] if "\n" in word else word.strip()
 
 
 def _html(words: list[str], shown: slice, tag: str, runs: list[tuple[str, int, int]]) -> str:

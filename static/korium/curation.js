@@ -1,4 +1,4 @@
-// The Review page's keys and selection, and a long undo that carries itself on.
+// The Review page's keys and selection, and the automatic resubmit of a long undo.
 "use strict";
 
 (() => {

@@ -1,5 +1,6 @@
 import pytest
 
+from memories.core.sentences import sentences
 from memories.index.embedding import embedder
 from memories.review.findings import Note, compare
 from memories.review.word_diff import marked_pair
@@ -142,3 +143,12 @@ def test_differing_words_are_marked_and_text_stays_text():
 def test_a_long_pair_is_shown_from_its_first_difference():
     old, new = marked_pair("word " * 5000 + "yes", "word " * 5000 + "no")
     assert old.startswith("…") and old.endswith("<del>yes</del>") and len(new) < 300
+
+
+def test_a_line_whose_indentation_differs_is_marked():
+    assert marked_pair("if a:\n  b\n  c", "if a:\n  b\nc") == ("if a:\n  b\n  <del>c</del>", "if a:\n  b\n<ins>c</ins>")
+
+
+def test_sentences_end_at_punctuation_headings_and_list_items_but_not_at_abbreviations_or_wrapped_lines():
+    text = "Ask Dr. Who, e.g. by mail. do not\nforce push\n## Steps\n- tag\n\n完成。好"
+    assert sentences(text) == ["Ask Dr. Who, e.g. by mail.", "do not\nforce push", "## Steps", "- tag", "完成。", "好"]
