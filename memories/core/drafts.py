@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Self
 from uuid import UUID
 
+import regex
 from django.utils import timezone
 from pydantic import AfterValidator, BeforeValidator, Field, SkipValidation, model_validator
 
@@ -22,11 +23,18 @@ MAX_LINKS = 100
 MAX_FILES = 100
 MAX_METADATA_BYTES = 16 * 1024
 MAX_METADATA_LEVELS = 8
+# Unicode normalization takes quadratic time in the length of a run of combining marks.
+MAX_STACKED_MARKS = 300
+
+_MARK = r"[\p{M}\uff9e\uff9f]"
+_TOO_MANY_MARKS = regex.compile(f"(?<!{_MARK}){_MARK}{{{MAX_STACKED_MARKS + 1}}}")
 
 
 def within_text_limit(text: str) -> str:
     if len(text.encode()) > MAX_TEXT_BYTES:
         raise ValueError("A memory holds at most 1 MB of text. Split it.")
+    if not text.isascii() and _TOO_MANY_MARKS.search(text):
+        raise ValueError(f"A character carries more than {MAX_STACKED_MARKS} combining marks. Remove them.")
     return text
 
 

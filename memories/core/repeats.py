@@ -62,7 +62,7 @@ def key_holders(workspace: Workspace | int, memories: Iterable[Memory]) -> dict[
         return {}
     # By the scope's hash, as the index has it: one key may be used in 100,000 scopes.
     hashes = {md5(scope.encode(), usedforsecurity=False).hexdigest() for scope, _ in wanted}
-    keyed = _stored_in(workspace).filter(status=Status.CURRENT).exclude(key="").alias(scope_hash=MD5("scope"))
+    keyed = stored_in(workspace).filter(status=Status.CURRENT).exclude(key="").alias(scope_hash=MD5("scope"))
     found = keyed.filter(key__in={key for _, key in wanted}, scope_hash__in=hashes)
     return {(held.scope, held.key): held for held in found if (held.scope, held.key) in wanted}
 
@@ -72,19 +72,20 @@ def current_twin(memory: Memory) -> Memory | None:
     if memory.key:
         holder = key_holders(memory.workspace_id, [memory]).get((memory.scope, memory.key))
         return None if holder == memory else holder
-    twins = _stored_in(memory.workspace_id).filter(digest=memory.digest, key="", title=memory.title)
+    twins = stored_in(memory.workspace_id).filter(digest=memory.digest, key="", title=memory.title)
     return twins.filter(status=Status.CURRENT).exclude(id=memory.id).first()
 
 
 def exact_copies(workspace: Workspace, unsaved: Unsaved) -> list[Memory]:
     """Returns the memories of any status with this one's key, scope, title and text, character for character."""
     sent = unsaved.memory
-    same = _stored_in(workspace).filter(digest=sent.digest, key=sent.key, title=sent.title, text=sent.text)
+    same = stored_in(workspace).filter(digest=sent.digest, key=sent.key, title=sent.title, text=sent.text)
     said = [(turn.speaker, turn.text) for turn in unsaved.turns]
     return [held for held in same if not said or list(held.turns.values_list("speaker", "text")) == said]
 
 
-def _stored_in(workspace: Workspace | int) -> QuerySet[Memory]:
+def stored_in(workspace: Workspace | int) -> QuerySet[Memory]:
+    """Returns the workspace's memories, without their texts, for lookups by digest or key."""
     # `+ 0` hides the workspace from the planner. While its statistics say that the workspace is small, it would
     # otherwise read all of it for each batch, and an import would take quadratic time.
     workspace_id = workspace if isinstance(workspace, int) else workspace.id
@@ -96,7 +97,7 @@ def _keyless_candidates(workspace_id: int, unsaved: Sequence[Unsaved], exact: bo
     digests = {item.memory.digest for item in keyless} | {t.opening_digest for item in keyless for t in item.turns}
     wordings = set() if exact else {item.memory.wording_digest for item in keyless if not item.turns}
     alike = Q(digest__in=digests) | Q(wording_digest__in=wordings, status=Status.CURRENT)
-    return _stored_in(workspace_id).filter(alike, key="", title__in={item.memory.title for item in keyless})
+    return stored_in(workspace_id).filter(alike, key="", title__in={item.memory.title for item in keyless})
 
 
 def _opened_by(workspace_id: int, unsaved: Sequence[Unsaved]) -> list[tuple[str, Memory]]:

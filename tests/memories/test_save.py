@@ -181,3 +181,9 @@ def test_simultaneous_replacements_do_not_fork(transactional_db, notes):
 def test_simultaneous_saves_are_all_found(transactional_db, notes):
     saved = at_once(lambda number: notes.saved(f"Parcel ZQ{number} left the depot.").memory, 24)
     assert all(memory.id in notes.found(f"ZQ{number}", limit=3) for number, memory in enumerate(saved))
+
+
+def test_a_run_of_combining_marks_that_would_take_minutes_to_normalize_is_refused(notes):
+    assert notes.save("a" + "\u0301\u0316" * 150).status == "current"
+    with pytest.raises(Invalid, match="300 combining marks"):
+        notes.save("a" + "\u0301\u0316" * 200_000)
