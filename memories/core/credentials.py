@@ -100,7 +100,8 @@ def mask_credentials(text: str) -> str:
 
 def texts_of(draft: Draft) -> Iterator[str]:
     """Yields every free text of a draft."""
-    yield from (draft.text or "", draft.source, draft.session or "", *draft.tags, *draft.files)
+    yield from (draft.text or "", draft.title, draft.key, draft.scope, draft.source, draft.session or "")
+    yield from (*draft.tags, *draft.files)
     yield json.dumps(draft.metadata, ensure_ascii=False)
     for turn in draft.turns or []:
         yield from (turn.speaker, turn.text)

@@ -1,7 +1,7 @@
-"""Keyed digests of what was forgotten, so that only a person can bring it back."""
+"""Tombstones: keyed digests of forgotten texts, which stop agents, imports and extraction from saving them again."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 
 from pydantic import Field
@@ -11,14 +11,17 @@ from memories.core.steps import LiftedTombstones
 from memories.core.unsaved import Unsaved
 from memories.models import Memory
 from memories.models.review import Tombstone, TombstoneKey
+from memories.sameness import loose_digest, opening_digests
 from orgs.access import Actor, Right, may_save_forgotten, require
 from orgs.errors import Conflict, Invalid
 from orgs.inputs import Input
-from orgs.models import Workspace
+from orgs.models import User, Workspace
 
-FORGOTTEN = "A person had this forgotten, so it was not saved. Only a person can save it again."
+FORGOTTEN = "This text was forgotten on purpose, so it was not saved. Only a person can save it again."
 # Every save is digested once for each key.
 MAX_KEYS = 50
+
+Emails = Mapping[int | None, str]
 
 
 class KeptTombstone(Input):
@@ -28,21 +31,22 @@ class KeptTombstone(Input):
     digest: str = Field(pattern=r"^[0-9a-f]{32}$")
 
 
-def add_tombstones(workspace: Workspace, memories: Iterable[Memory]) -> None:
-    """Call it under the workspace's lock."""
+def add_tombstones(workspace: Workspace, memories: Sequence[Memory]) -> None:
+    """Stores the memories' tombstones. Call it under the workspace's lock."""
     key = TombstoneKey.objects.filter(workspace=workspace).order_by("id").first()
     key = key or TombstoneKey.objects.create(workspace=workspace, secret=secrets.token_hex(32))
-    stones = (Tombstone(key=key, digest=_keyed(key, mark)) for memory in memories for mark in _marks_left_by(memory))
+    emails = _author_emails(memories)
+    stones = (Tombstone(key=key, digest=_keyed(key, mark)) for memory in memories for mark in _marks(memory, emails))
     Tombstone.objects.bulk_create(stones, ignore_conflicts=True, batch_size=1000)
 
 
 def forgotten_among(workspace: Workspace, unsaved: Sequence[Unsaved]) -> set[str]:
-    """The digests of those that were forgotten."""
+    """Returns the digests of the unsaved memories that a tombstone blocks."""
     return {digest for digest, _ in _matches(workspace, unsaved)}
 
 
 def lift_or_refuse(change: Change, unsaved: Unsaved) -> None:
-    """A person who saves a forgotten text means to, and from then on it is a memory like any other."""
+    """Deletes the tombstones that block a person's save. Raises Conflict for anyone else's."""
     stones = [stone for _, stone in _matches(change.workspace, [unsaved])]
     if not stones:
         return
@@ -54,7 +58,8 @@ def lift_or_refuse(change: Change, unsaved: Unsaved) -> None:
 
 
 def export_tombstones(actor: Actor, workspace: Workspace) -> Iterator[KeptTombstone]:
-    require(actor, workspace, Right.READ)
+    """Returns the tombstones with their keys. Only for an admin: with a key, a short text can be guessed back."""
+    require(actor, workspace, Right.ADMINISTER)
     stones = Tombstone.objects.filter(key__workspace=workspace).order_by("key", "digest")
     return (
         KeptTombstone(key=key, digest=digest) for key, digest in stones.values_list("key__secret", "digest").iterator()
@@ -62,6 +67,7 @@ def export_tombstones(actor: Actor, workspace: Workspace) -> Iterator[KeptTombst
 
 
 def restore_tombstones(actor: Actor, workspace: Workspace, kept: Sequence[KeptTombstone]) -> None:
+    """Stores a backup's tombstones under the keys that they were made with."""
     require(actor, workspace, Right.MANAGE)
     if not kept:
         return
@@ -77,24 +83,50 @@ def restore_tombstones(actor: Actor, workspace: Workspace, kept: Sequence[KeptTo
 
 
 def _matches(workspace: Workspace, unsaved: Sequence[Unsaved]) -> Iterator[tuple[str, Tombstone]]:
-    for key in TombstoneKey.objects.filter(workspace=workspace):
-        sought = [(item.memory.digest, _keyed(key, mark)) for item in unsaved for mark in _marks_that_stop(item)]
+    """Yields each tombstone that blocks an unsaved memory, with that memory's digest."""
+    if not (keys := TombstoneKey.objects.filter(workspace=workspace)):
+        return
+    emails = _author_emails([item.memory for item in unsaved])
+    marks = [
+        (item.memory.digest, mark)
+        for item in unsaved
+        for mark in (*_blocking_marks(item, emails), *_first_release_marks(item))
+    ]
+    for key in keys:
+        sought = [(digest, _keyed(key, mark)) for digest, mark in marks]
         found = {stone.digest: stone for stone in key.tombstones.filter(digest__in={keyed for _, keyed in sought})}
         yield from ((digest, found[keyed]) for digest, keyed in sought if keyed in found)
 
 
-def _marks_left_by(memory: Memory) -> list[str]:
+def _marks(memory: Memory, emails: Emails) -> list[str]:
+    """Returns the strings whose keyed digests are a memory's tombstones. Its digests are salted with its scope."""
     if not memory.turn_count:
-        return [f"note {memory.wording_digest}"]
-    openings = memory.turns.values_list("opening_digest", flat=True)
-    return [f"transcript {memory.digest}", *(f"opening {digest}" for digest in openings)]
+        return [f"wording {memory.wording_digest}"]
+    return [f"chat {memory.digest}", _continuation_mark(memory, memory.digest, emails)]
 
 
-def _marks_that_stop(item: Unsaved) -> list[str]:
-    """A transcript is stopped if it opens a forgotten one or carries it on, but not for sharing a greeting with it."""
+def _blocking_marks(item: Unsaved, emails: Emails) -> list[str]:
+    """Returns its own marks, and for a transcript those of each shorter one by the same author that it continues."""
+    shorter = [_continuation_mark(item.memory, turn.opening_digest, emails) for turn in item.turns[:-1]]
+    return _marks(item.memory, emails) + shorter
+
+
+def _continuation_mark(transcript: Memory, digest: str, emails: Emails) -> str:
+    # By email address, because an account has another id where a backup is restored.
+    return f"chat {digest} by {emails.get(transcript.author_id, '')}{' agent' if transcript.by_agent else ''}"
+
+
+def _first_release_marks(item: Unsaved) -> list[str]:
+    """Returns the marks by which release 0.1.0 would block it. It had no scopes, so they hold in every scope."""
     if not item.turns:
-        return [f"note {item.memory.wording_digest}"]
-    return [f"opening {item.memory.digest}", *(f"transcript {turn.opening_digest}" for turn in item.turns)]
+        return [f"note {loose_digest(item.memory.text)}"]
+    openings = opening_digests((turn.speaker, turn.text) for turn in item.turns)
+    return [f"opening {openings[-1]}", *(f"transcript {digest}" for digest in openings)]
+
+
+def _author_emails(memories: Sequence[Memory]) -> Emails:
+    authors = {memory.author_id for memory in memories if memory.turn_count and memory.author_id}
+    return dict(User.objects.filter(id__in=authors).values_list("id", "email"))
 
 
 def _keyed(key: TombstoneKey, mark: str) -> str:

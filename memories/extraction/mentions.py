@@ -53,7 +53,7 @@ def replace_mentions(memory: Memory, names: Sequence[Name]) -> None:
     """Put what the language model found in the place of what the rules did."""
     lock_index(memory.workspace_id)
     if Memory.objects.filter(id=memory.id).exists():
-        Entity.traces_of(memory.workspace, [memory]).filter(merged_into=None, aliases=None).delete()
+        Entity.objects.mentioned_only_by([memory]).filter(merged_into=None, aliases=None).delete()
         Mention.objects.filter(memory=memory).delete()
         _add(memory.workspace_id, [(memory.id, name) for name in [*names, *names_of("", None, memory.tags)]], True)
 

@@ -1,42 +1,57 @@
-"""Every memory that holds another's text, or something made from it."""
+"""Finds the memories that hold another's text, or something made from it."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from memories.models import Memory
 from memories.models.review import Kind, Origin, ReviewItem
+from orgs.models import Workspace
 
 Ids = Set[UUID]
 
 
-def versions_of(memory: Memory) -> Ids:
-    """Its history from both ends, but not the other notes that a proposed merge joined it with."""
-    same = _reach({memory.id}, lambda ids: _same_words(memory.workspace_id, ids))
-    later = _reach(same, _successors)
+def versions_of(workspace: Workspace, ids: Ids) -> Ids:
+    """Returns their histories from both ends, without the other notes that a proposed merge joined them with."""
+    same = _closure(ids, lambda found: _repeats(workspace, found))
+    later = _closure(same, _successors)
     merges = Origin.objects.filter(memory__in=later - same, relation=Origin.Relation.MERGE)
     fellow_members = _ids(merges, "source")
-    return _reach(same, _predecessors) | _reach(later, lambda ids: _predecessors(ids) - fellow_members)
+    return _closure(same, _predecessors) | _closure(later, lambda found: _predecessors(found) - fellow_members)
 
 
-def copies_of(workspace_id: int, versions: Ids) -> Ids:
-    """The facts, digests and merges made from them, with the later versions of those."""
-    return _reach(versions, lambda ids: _derived(ids) | _successors(ids) | _same_words(workspace_id, ids)) - versions
+def derived_from(workspace: Workspace, ids: Ids, apart_from: Ids) -> Ids:
+    """Returns the facts, digests and merges made from them, with the later versions of those."""
+
+    def next_to(found: Ids) -> Ids:
+        made = _ids(Origin.objects.filter(source__in=found), "memory")
+        return (made | _successors(found) | _repeats(workspace, found)) - apart_from
+
+    return _closure(ids, next_to) - ids
 
 
-def quoting(ids: Ids) -> Ids:
-    """Other memories that are known to hold some of the same words: sources, and overlaps that were never merged."""
-    overlaps = ReviewItem.objects.filter(kind=Kind.OVERLAP).exclude(other=None)
-    sources = _ids(Origin.objects.filter(memory__in=ids), "source")
-    return (
-        sources | _ids(overlaps.filter(memory__in=ids), "other") | _ids(overlaps.filter(other__in=ids), "memory")
-    ) - ids
+def paired_with(ids: Ids, kinds: Sequence[Kind]) -> Ids:
+    """Returns the memories that a review item of these kinds, open or settled, pairs with one of them."""
+    pairs = ReviewItem.objects.filter(kind__in=kinds).exclude(other=None)
+    return (_ids(pairs.filter(memory__in=ids), "other") | _ids(pairs.filter(other__in=ids), "memory")) - ids
 
 
-def _reach(start: Ids, step: Callable[[Ids], Ids]) -> Ids:
+def sources_of(ids: Ids) -> Ids:
+    return _ids(Origin.objects.filter(memory__in=ids), "source") - ids
+
+
+def with_same_words(workspaces: Sequence[Workspace], ids: Ids) -> QuerySet[Memory]:
+    """Returns the memories in those workspaces with the words and scope of one of them, whatever their title or key."""
+    digests = list(Memory.objects.filter(id__in=ids).values_list("digest", "wording_digest"))
+    same = Q(digest__in=[digest for digest, _ in digests])
+    same |= Q(wording_digest__in=[wording for _, wording in digests if wording])
+    return Memory.objects.filter(same, workspace__in=workspaces)
+
+
+def _closure(start: Ids, next_to: Callable[[Ids], Ids]) -> Ids:
     reached, edge = set(start), start
-    while edge := step(edge) - reached:
+    while edge := next_to(edge) - reached:
         reached |= edge
     return reached
 
@@ -49,15 +64,16 @@ def _predecessors(ids: Ids) -> Ids:
     return _ids(Memory.objects.filter(replaced_by__in=ids), "id")
 
 
-def _derived(ids: Ids) -> Ids:
-    return _ids(Origin.objects.filter(source__in=ids), "memory")
+def _repeats(workspace: Workspace, ids: Ids) -> Ids:
+    """Returns the memories that saving would take for one of them: the same words, title and key."""
+    found = list(with_same_words([workspace], ids).defer("text", "metadata"))
+    wanted = {_identity(memory) for memory in found if memory.id in ids}
+    return {memory.id for memory in found if _identity(memory) in wanted}
 
 
-def _same_words(workspace_id: int, ids: Ids) -> Ids:
-    digests = list(Memory.objects.filter(id__in=ids).values_list("digest", "wording_digest"))
-    among = Memory.objects.filter(workspace=workspace_id)
-    notes = among.filter(wording_digest__in=[wording for _, wording in digests if wording])
-    return _ids(notes, "id") | _ids(among.filter(digest__in=[digest for digest, _ in digests]), "id")
+def _identity(memory: Memory) -> tuple[object, ...]:
+    words = (memory.digest, memory.author_id) if memory.turn_count else memory.wording_digest
+    return words, memory.title, memory.key
 
 
 def _ids(rows: QuerySet, field: str) -> Ids:

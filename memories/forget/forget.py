@@ -1,120 +1,135 @@
-"""Forgetting a memory: it and every copy leave every table, and a tombstone stays.
+"""Forgetting a memory or a whole scope: the words leave every table, and tombstones stay."""
 
-Rows that point at a memory go with it. A model that holds text in some other way says so with the class method
-`traces_of(workspace, memories) -> QuerySet`, and with `erase_traces(rows)` unless deleting those rows is right.
-"""
-
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.apps import apps
-from django.db.models import Q, QuerySet
+from django.db import transaction
+from django.db.models import BooleanField
+from django.db.models.expressions import RawSQL
 
 from memories.core import tombstones
 from memories.core.changes import Change, changing
-from memories.core.selectors import get_memory
 from memories.core.steps import Updated, dump_steps, steps_of
-from memories.forget import copies
+from memories.forget.forgotten import Forgotten
+from memories.forget.plan import EVERY_VERSION, Choice, Forgetting, plan_forgetting, relatives_of
+from memories.forget.traces import TRACES, Trace
+from memories.index.entries import lock_index
 from memories.models import Memory
 from memories.models.review import Origin
-from memories.sameness import short_digest
 from memories.types import Status
-from orgs.access import Actor, Right, limited_to_own_work, require
-from orgs.errors import Conflict, Forbidden
+from orgs.access import Actor, Right, require
+from orgs.errors import Conflict, Invalid
 from orgs.models import AuditEntry, Workspace
 
+FORGOTTEN_AT_ONCE = 500
 
-@dataclass(frozen=True, slots=True)
-class Forgetting:
-    memory: Memory
-    versions: list[Memory]
-    derived: list[Memory]
-    traces: dict[str, int]
-    """How many rows of each other kind are erased."""
-    staying: list[Memory]
-    """Memories that are not copies, but share words with it."""
-
-    @property
-    def memories(self) -> list[Memory]:
-        return [self.memory, *self.versions, *self.derived]
-
-    @property
-    def fingerprint(self) -> str:
-        return str(short_digest(*sorted(str(memory.id) for memory in self.memories)))
+_UPDATES_A_DELETED_MEMORY = """EXISTS (
+    SELECT FROM jsonb_array_elements(details -> 'steps') AS step
+    WHERE step ->> 'step' = 'update' AND step -> 'after' <> '{}'
+      AND NOT EXISTS (SELECT FROM memories_memory WHERE id = (step ->> 'memory')::uuid OFFSET 0))"""
 
 
-def plan_forgetting(actor: Actor, workspace: Workspace, memory_id: UUID) -> Forgetting:
+def forget_memory(
+    actor: Actor, workspace: Workspace, memory_id: UUID, fingerprint: str | None = None, choice: Choice = EVERY_VERSION
+) -> Forgetting:
+    """Erases a memory and the chosen copies. With a fingerprint, it refuses if the list shown is outdated."""
     require(actor, workspace, Right.CURATE)
-    memory = get_memory(actor, workspace, memory_id)
-    version_ids = copies.versions_of(memory)
-    derived_ids = copies.copies_of(workspace.id, version_ids)
-    versions, derived = _rows(version_ids - {memory.id}), _rows(derived_ids)
-    _require_own(actor, workspace, [memory, *versions], derived)
-    traces = _traces(workspace, [memory, *versions, *derived])
-    counts = {str(rows.model._meta.verbose_name_plural): count for rows in traces if (count := rows.count())}
-    staying = _rows(copies.quoting(version_ids | derived_ids))
-    return Forgetting(memory, versions, derived, counts, staying)
-
-
-def forget_memory(actor: Actor, workspace: Workspace, memory_id: UUID, fingerprint: str | None = None) -> Forgetting:
-    """With the fingerprint of the list that a person saw, it forgets nothing that was not on it."""
-    require(actor, workspace, Right.CURATE)
-    with changing(actor, workspace, "memory.forgotten") as change:
-        plan = plan_forgetting(actor, workspace, memory_id)
-        if fingerprint is not None and fingerprint != plan.fingerprint:
+    with changing(actor.in_session(choice.session), workspace, "memory.forgotten") as change:
+        relatives = relatives_of(actor, workspace, memory_id)
+        if fingerprint is not None and fingerprint != relatives.fingerprint:
             raise Conflict("The list of copies has changed. Nothing was forgotten. Check it again.")
-        ids = [memory.id for memory in plan.memories]
-        tombstones.add_tombstones(workspace, plan.memories)
-        for rows in _traces(workspace, plan.memories):
-            getattr(rows.model, "erase_traces", QuerySet.delete)(rows)
-        _release_predecessors(change, ids)
-        change.remove(ids)
-        _blank_audit_steps(workspace, ids)
-        # The steps of a forget are not to be undone.
-        change.steps.clear()
-        change.details["memories"] = list(map(str, ids))
+        plan = plan_forgetting(actor, workspace, relatives, choice)
+        _erase_traces(Forgotten(workspace, plan.memories), TRACES)
+        _mend_histories(change, plan)
+        _delete(change, plan.memories)
+        _blank_audit_steps(workspace)
     return plan
 
 
-def _rows(ids: copies.Ids) -> list[Memory]:
-    return list(Memory.objects.filter(id__in=ids).select_related("author").order_by("saved_at", "id"))
+def forget_scope(actor: Actor, workspace: Workspace, scope: str) -> int:
+    """Erases every memory of a scope, whatever its status, and returns how many there were.
+
+    Each batch commits by itself, so other writers get their turn. After an interruption, calling it again finishes.
+    """
+    require(actor, workspace, Right.MANAGE)
+    if not scope.strip():
+        raise Invalid.of("scope", "Name the scope to forget. Nothing was forgotten.")
+    with transaction.atomic():
+        lock_index(workspace.id)
+        for trace in TRACES:
+            if trace.erase_scope:
+                trace.erase_scope(workspace, scope)
+    memories = Memory.objects.filter(workspace=workspace, scope=scope).defer("text", "metadata")
+    count = 0
+    while True:
+        with changing(actor, workspace, "memory.forgotten") as change:
+            if not (batch := list(memories[:FORGOTTEN_AT_ONCE])):
+                _blank_audit_steps(workspace)
+                return count
+            _erase_traces(Forgotten(workspace, batch), [trace for trace in TRACES if not trace.erase_scope])
+            _delete(change, batch)
+        count += len(batch)
 
 
-def _require_own(actor: Actor, workspace: Workspace, versions: list[Memory], derived: list[Memory]) -> None:
-    if (user := limited_to_own_work(actor, workspace)) is None:
-        return
-    if any(memory.author_id != user.id for memory in versions):
-        raise Forbidden("Someone else wrote this memory, or another version of it. An admin can forget it.")
-    if any(memory.pinned for memory in versions + derived):
-        raise Forbidden("This memory, or a copy of it, is pinned. An admin can forget it.")
-    proposed = set(Origin.objects.filter(memory__in=derived).values_list("memory", flat=True))
-    if any(memory.id not in proposed and memory.author_id != user.id for memory in derived):
-        raise Forbidden("Someone else has since written a version of a copy of this memory. An admin can forget it.")
+def _erase_traces(forgotten: Forgotten, traces: Iterable[Trace[Any]]) -> None:
+    for trace in traces:
+        trace.erase(trace.find(forgotten), forgotten)
 
 
-def _traces(workspace: Workspace, memories: list[Memory]) -> list[QuerySet[Any]]:
-    return [model.traces_of(workspace, memories) for model in apps.get_models() if hasattr(model, "traces_of")]
+def _delete(change: Change, memories: Sequence[Memory]) -> None:
+    tombstones.add_tombstones(change.workspace, memories)
+    change.remove([memory.id for memory in memories])
+    # Not undoable.
+    change.steps.clear()
+    change.details["memories"] = [str(memory.id) for memory in memories]
 
 
-def _release_predecessors(change: Change, ids: list[UUID]) -> None:
-    """What a forgotten copy had replaced is no copy. A merged note returns to search, and any other can be restored."""
-    merged = Origin.objects.filter(memory__in=ids, relation=Origin.Relation.MERGE)
-    members = set(merged.values_list("source", flat=True))
-    for memory in Memory.objects.filter(replaced_by__in=ids).exclude(id__in=ids):
-        status = Status.CURRENT if memory.id in members else Status.ARCHIVED
-        change.update(memory, status=status.value, replaced_by_id=None)
+def _mend_histories(change: Change, plan: Forgetting) -> None:
+    """Points each memory that an erased one replaced at the next version that stays, or else releases it.
+
+    If the erased end of the history was current, a kept version or a merged note returns to search. Any other memory
+    is archived, from where it can be restored.
+    """
+    erased = {memory.id: memory for memory in plan.memories}
+    merges = Origin.objects.filter(memory__in=erased, relation=Origin.Relation.MERGE)
+    returning = {memory.id for memory in plan.relatives.versions + plan.relatives.near_copies}
+    returning.update(merges.values_list("source", flat=True))
+    was_current = {memory.id for memory in plan.memories if memory.status == Status.CURRENT}
+    # So that what is about to be deleted is no one's current twin.
+    Memory.objects.filter(id__in=was_current).update(status=Status.ARCHIVED)
+    for memory in Memory.objects.filter(replaced_by__in=erased).exclude(id__in=erased).order_by("-saved_at"):
+        last = erased[memory.replaced_by_id]
+        while last.replaced_by_id in erased:
+            last = erased[last.replaced_by_id]
+        if last.replaced_by_id:
+            change.update(memory, replaced_by_id=last.replaced_by_id)
+        elif memory.id in returning and last.id in was_current and not current_twin(memory):
+            change.update(memory, status=Status.CURRENT.value, replaced_by_id=None)
+            for link in last.links.exclude(target__in=erased).select_related("target"):
+                change.link(memory, link.target)
+        else:
+            change.update(memory, status=Status.ARCHIVED.value, replaced_by_id=None)
 
 
-def _blank_audit_steps(workspace: Workspace, ids: list[UUID]) -> None:
-    """Steps hold no text, but they do hold a memory's tags, file names and digests."""
-    gone = set(map(str, ids))
-    updating = Q(*(Q(details__steps__contains=[{"memory": key}]) for key in gone), _connector=Q.OR)
-    for entry in AuditEntry.objects.filter(updating, workspace=workspace).iterator(100):
+def current_twin(memory: Memory) -> Memory | None:
+    same = (
+        {"key": memory.key, "scope": memory.scope} if memory.key else {"digest": memory.digest, "title": memory.title}
+    )
+    return Memory.objects.current_in(memory.workspace_id).filter(**same).first()
+
+
+def _blank_audit_steps(workspace: Workspace) -> None:
+    """Empties the logged updates of deleted memories. They hold titles, keys, tags and metadata."""
+    entries = AuditEntry.objects.filter(RawSQL(_UPDATES_A_DELETED_MEMORY, [], BooleanField()), workspace=workspace)
+    for entry in entries.iterator(20):
+        steps = steps_of(entry)
+        updated = Memory.objects.filter(id__in=[step.memory for step in steps if isinstance(step, Updated)])
+        existing = set(map(str, updated.values_list("id", flat=True)))
         entry.details["steps"] = dump_steps(
             Updated(memory=step.memory, before={}, after={})
-            if isinstance(step, Updated) and step.memory in gone
+            if isinstance(step, Updated) and step.memory not in existing
             else step
-            for step in steps_of(entry)
+            for step in steps
         )
         entry.save(update_fields=["details"])

@@ -1,6 +1,6 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
-from memories.forget import api
+from memories.forget import api, views
 
-pages: list[URLPattern] = []
+pages = [path("memories/<uuid:memory_id>/forget/", views.forget, name="forget")]
 rest = [path("memories/<uuid:memory_id>/copies/", api.CopiesView.as_view(), name="api-copies")]

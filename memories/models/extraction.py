@@ -9,15 +9,15 @@ from django.utils import timezone
 
 from memories.models.background_job import BackgroundJob
 from memories.models.memory import Memory
-from orgs.models import Workspace
 
 
 class Extraction(BackgroundJob):
-    """Facts being taken from a stored memory, or from a chat that is kept only until the job ends."""
+    """A job that proposes facts from a stored memory, or from a chat that is deleted when the job ends."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     source = models.ForeignKey(Memory, models.CASCADE, null=True, blank=True, related_name="+")
     chat = models.JSONField(default=list, blank=True, help_text="[speaker, text] for each turn.")
+    scope = models.CharField(max_length=200, blank=True, default="", db_default="", help_text="Given to each fact.")
     parts_done = models.PositiveIntegerField(default=0)
     fact_ids = models.JSONField(default=list, blank=True)
     notices = models.JSONField(default=list, blank=True)
@@ -32,15 +32,6 @@ class Extraction(BackgroundJob):
     def __str__(self) -> str:
         return str(self.id)
 
-    @classmethod
-    def traces_of(cls, workspace: Workspace, memories: Sequence[Memory]) -> QuerySet["Extraction"]:
-        return cls.objects.filter(workspace=workspace, done=False, source=None)
-
-    @classmethod
-    def erase_traces(cls, rows: QuerySet["Extraction"]) -> None:
-        notice = "A memory was forgotten meanwhile, so the chat was deleted in case it held a copy. Send it again."
-        rows.update(chat=[], done=True, notices=[notice])
-
 
 class EntityKind(models.TextChoices):
     PERSON = "person"
@@ -52,8 +43,18 @@ class EntityKind(models.TextChoices):
     PLACE = "place"
 
 
+class EntityQuerySet(QuerySet["Entity"]):
+    def mentioned_only_by(self, memories: Sequence[Memory]) -> "EntityQuerySet":
+        """The spellings that these memories use and no others do, with their unused aliases."""
+        mentioned = list(Mention.objects.filter(memory__in=memories).values_list("entity", flat=True))
+        elsewhere = Mention.objects.filter(entity=OuterRef("pk")).exclude(memory__in=memories)
+        unused = self.filter(~Exists(elsewhere))
+        orphans = list(unused.filter(id__in=mentioned).values_list("id", flat=True))
+        return unused.filter(Q(id__in=orphans) | Q(merged_into__in=orphans))
+
+
 class Entity(models.Model):
-    """One spelling of something that memories mention. A merged one stays, so that later mentions follow the merge."""
+    """One spelling of something that memories mention. A merged one is kept as an alias, for later mentions."""
 
     workspace = models.ForeignKey("orgs.Workspace", models.CASCADE, related_name="+", db_index=False)
     key = models.TextField(db_collation="C", help_text="The spelling, folded. Renaming leaves it alone.")
@@ -61,20 +62,14 @@ class Entity(models.Model):
     kind = models.CharField(max_length=10, choices=EntityKind)
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="aliases")
 
+    objects = EntityQuerySet.as_manager()
+
     class Meta:
         verbose_name_plural = "entities"
         constraints = [models.UniqueConstraint(name="entity_once", fields=["workspace", "key"])]
 
     def __str__(self) -> str:
         return self.name
-
-    @classmethod
-    def traces_of(cls, workspace: Workspace, memories: Sequence[Memory]) -> QuerySet["Entity"]:
-        """The spellings that no other memory uses."""
-        mentioned = list(Mention.objects.filter(memory__in=memories).values_list("entity", flat=True))
-        elsewhere = Mention.objects.filter(entity=OuterRef("pk")).exclude(memory__in=memories)
-        unused = cls.objects.filter(~Exists(elsewhere))
-        return unused.filter(Q(id__in=mentioned) | Q(merged_into__in=unused.filter(id__in=mentioned)))
 
 
 class Mention(models.Model):
@@ -90,7 +85,7 @@ class Mention(models.Model):
 
 
 class EntityScan(models.Model):
-    """How far a workspace has been read for entities. Index entries are numbered as they arrive, by any entrance."""
+    """The cursor of a workspace's scan for entities: the number of the first index entry that it has not read."""
 
     index = models.OneToOneField("IndexState", models.CASCADE, primary_key=True, related_name="entity_scan")
     next_number = models.PositiveIntegerField(default=0)

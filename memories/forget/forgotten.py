@@ -1,0 +1,79 @@
+"""The memories being forgotten, and whether another text quotes them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Sum
+from django.db.models.functions import Length
+
+from memories.index.postings import POSTING
+from memories.index.terms import query_terms, text_terms
+from memories.models import Entry, Memory, PostingBlock, Turn
+from orgs.models import Workspace
+
+# A shorter word that no other memory happens to use, such as "staff", is no sign of a quotation.
+TELLING_LETTERS = 8
+TELLING_CHARACTERS_WITH_A_DIGIT = 4
+FEWEST_WORDS_QUOTED_WHOLE = 3
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """Use it before the memories are deleted: it reads their turns and index entries."""
+
+    workspace: Workspace
+    memories: Sequence[Memory]
+
+    def is_quoted_in(self, text: str, known_from: Iterable[Memory] = ()) -> bool:
+        """Whether the text holds one of the notes whole, or a word that no other memory has.
+
+        That word must look like a name or a code, or most of the text's words must be the memories' too.
+        Words that the `known_from` memories have do not count.
+        """
+        folded = text.casefold()
+        if any(note in folded for note in self._notes):
+            return True
+        terms = query_terms(text).keys()
+        rare = (terms & self._rare_terms) - _terms_of(known_from)
+        return any(map(_is_telling, rare)) or (bool(rare) and 2 * len(terms & self._terms) > len(terms))
+
+    def has_every_word_of(self, text: str) -> bool:
+        terms = query_terms(text).keys()
+        return bool(terms) and terms <= self._terms
+
+    @cached_property
+    def _notes(self) -> list[str]:
+        notes = (memory.text.strip().casefold() for memory in self.memories)
+        return [
+            note for note in notes if len(note.split(maxsplit=FEWEST_WORDS_QUOTED_WHOLE)) >= FEWEST_WORDS_QUOTED_WHOLE
+        ]
+
+    @cached_property
+    def _terms(self) -> set[str]:
+        return _terms_of(self.memories)
+
+    @cached_property
+    def _rare_terms(self) -> set[str]:
+        """The terms that no other current memory in the workspace has."""
+        own: Counter[str] = Counter()
+        for terms in Entry.objects.filter(memory__in=self.memories).values_list("terms", flat=True).iterator():
+            own.update(terms)
+        blocks = PostingBlock.objects.filter(workspace=self.workspace, term__in=self._terms)
+        sizes = blocks.values_list("term").annotate(size=Sum(Length("postings")))
+        return self._terms - {term for term, size in sizes if size // POSTING.itemsize > own[term]}
+
+
+def _terms_of(memories: Iterable[Memory]) -> set[str]:
+    return {term for memory in memories for text in _texts(memory) for term in text_terms(text)}
+
+
+def _texts(memory: Memory) -> Iterator[str]:
+    yield from (memory.title, memory.key, memory.text, *memory.tags)
+    if memory.turn_count:
+        yield from Turn.objects.filter(memory=memory).values_list("text", flat=True)
+
+
+def _is_telling(term: str) -> bool:
+    return len(term) >= (TELLING_LETTERS if term.isalpha() else TELLING_CHARACTERS_WITH_A_DIGIT)
