@@ -16,7 +16,7 @@ class AuditView(WorkspaceView):
 
 
 class UndoView(WorkspaceView):
-    # The actor is read before the input, whose `session` names the work to undo and not this request's own.
+    # `self.actor` is evaluated before the input, so the `session` to undo does not become this request's session.
     @extend_schema(operation_id="preview_undo", parameters=[undo.Work], responses=UndoReply)
     def get(self, request: Request, **kwargs: str) -> Response:
         """Preview what undoing a session, or one entry, would take back and what it would skip."""

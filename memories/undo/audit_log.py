@@ -12,7 +12,7 @@ from orgs.http.paging import Page, PageQuery, paginate
 from orgs.inputs import STORABLE
 from orgs.models import AuditEntry, Token, Workspace
 
-_FOR_UNDO = ("steps", "undone_parts", "memories")
+_INTERNAL_DETAILS = ("steps", "undone_parts", "memories")
 
 
 class LogQuery(PageQuery):
@@ -33,6 +33,7 @@ def list_entries(actor: Actor, workspace: Workspace, query: LogQuery) -> Page[Au
 
 
 def tokens_in_log(actor: Actor, workspace: Workspace) -> QuerySet[Token]:
+    """Returns the tokens that have written to the workspace."""
     require(actor, workspace, Right.READ)
     organization = Q(organization=workspace.organization_id) | Q(organization=None)
     wrote = Exists(AuditEntry.objects.filter(workspace=workspace, token=OuterRef("id")))
@@ -40,4 +41,4 @@ def tokens_in_log(actor: Actor, workspace: Workspace) -> QuerySet[Token]:
 
 
 def shown_details(entry: AuditEntry) -> dict[str, Any]:
-    return {name: value for name, value in entry.details.items() if name not in _FOR_UNDO}
+    return {name: value for name, value in entry.details.items() if name not in _INTERNAL_DETAILS}

@@ -1,4 +1,4 @@
-"""Reading and reversing the steps that `memories.core.changes` notes in the audit log."""
+"""Reads and reverses the steps that `memories.core.changes` records in the audit log."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +10,7 @@ from memories.core.steps import (
     Derived,
     Freshened,
     Grew,
+    Held,
     LiftedTombstones,
     Linked,
     Raised,
@@ -24,7 +25,7 @@ from memories.models.review import Origin, ReviewItem, Tombstone
 from memories.types import Status
 from orgs.models import AuditEntry
 
-# Batches of unrelated steps, where one that must stay holds back no other.
+# Entries whose steps are unrelated, so that skipping one does not block the others.
 _BATCHES = {"memory.imported", "memory.archived", "review.raised"}
 
 
@@ -42,8 +43,21 @@ class Part:
     @property
     def changed(self) -> set[str]:
         """The memories that must still exist, and stand as these steps left them."""
-        passive = (Linked, Unlinked, Derived, Raised)
+        passive = (Linked, Unlinked, Derived, Raised, Held)
         return {key for step in self.steps if not isinstance(step, passive) for key in _named(step)}
+
+    @property
+    def created(self) -> set[str]:
+        return {key for step in self.steps if isinstance(step, Created) for key in step.memories}
+
+    @property
+    def held(self) -> set[str]:
+        """The memories that an import found already stored. Undoing the write that created them must keep them."""
+        return {key for step in self.steps if isinstance(step, Held) for key in step.memories}
+
+    @property
+    def only_holds(self) -> bool:
+        return all(isinstance(step, Held) for step in self.steps)
 
     @property
     def relations(self) -> set[str]:
@@ -53,31 +67,32 @@ class Part:
 
     @property
     def builds_on(self) -> set[str]:
-        """What earlier work must be left in place for. Merely raising a question builds on nothing."""
-        used = {key for step in self.steps if not isinstance(step, Created | Raised) for key in _named(step)}
+        """The memories and relations whose earlier changes cannot be undone while these steps stand."""
+        used = {key for step in self.steps if not isinstance(step, Created | Raised | Held) for key in _named(step)}
         return used | self.relations
 
 
 def parts_of(entry: AuditEntry) -> list[Part]:
-    """Those not yet undone, newest first."""
+    """Returns the entry's parts that are not yet undone, newest first."""
     steps = steps_of(entry)
-    groups = _apart(steps) if entry.action in _BATCHES or not steps else [steps]
+    groups = _independent_groups(steps) if entry.action in _BATCHES or not steps else [steps]
     done = set(entry.details.get("undone_parts", []))
     return [Part(number, group) for number, group in enumerate(groups) if number not in done][::-1]
 
 
 def memories_in(entry: AuditEntry) -> list[str]:
-    """Those that it changed, or else those that it asked about."""
+    """Returns the ids of the memories that the entry changed, or else of those that it names."""
     steps = steps_of(entry)
     changing: list[Step] = [step for step in steps if not isinstance(step, Raised | Derived)]
     return entry.details.get("memories") or Part(0, changing or steps).memory_ids
 
 
 def take_back(change: Change, parts: list[Part]) -> None:
+    """Reverses the parts' steps, and deletes the memories that they created with any pending proposal from those."""
     steps = [step for part in parts for step in reversed(part.steps)]
-    created = {key for step in steps if isinstance(step, Created) for key in step.memories}
+    created = {key for part in parts for key in part.created}
     for step in steps:
-        # A memory that is about to go needs no mending first.
+        # No need to restore a memory that is about to be deleted.
         if isinstance(step, LiftedTombstones | Raised | Settled) or created.isdisjoint(step.memories):
             _reverse(change, step)
     proposals = Origin.objects.filter(source__in=list(map(UUID, created)), memory__status=Status.PENDING).values_list(
@@ -114,13 +129,13 @@ def _named(step: Step) -> list[str]:
     return [*step.memories, *filter(None, [successor])]
 
 
-def _apart(steps: list[Step]) -> list[list[Step]]:
+def _independent_groups(steps: list[Step]) -> list[list[Step]]:
     groups: list[list[Step]] = []
     for step in steps:
         if isinstance(step, Created):
             groups += [[Created(memories=[key])] for key in step.memories]
         elif groups and isinstance(groups[-1][-1], Grew | Settled):
-            # Growing a transcript ends with an update, and an item is settled to make way for another.
+            # Growing a transcript ends with an update, and an item is settled just before its replacement is raised.
             groups[-1].append(step)
         else:
             groups.append([step])

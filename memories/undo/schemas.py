@@ -21,7 +21,7 @@ class EntryReply(BaseModel):
     token: int | None
     token_name: str | None
     session: str
-    memory_ids: list[UUID] = Field(description=f"The first {MEMORIES_NAMED} that it concerns.")
+    memory_ids: list[UUID] = Field(description=f"The first {MEMORIES_NAMED} memories that it concerns.")
     memory_count: int
     details: dict[str, Any]
     undone_at: datetime | None
@@ -54,6 +54,7 @@ class UndoLine(FromAttributes):
 class UndoReply(FromAttributes):
     undone_count: int
     skipped_count: int
+    already_there_count: int = Field(description="Memories that an import found already stored. They stay.")
     undone: list[UndoLine] = Field(description="The newest 50.")
     skipped: list[UndoLine] = Field(description="The newest 50.")
     finished: bool = Field(description="False while a large session has more to undo: send the request again.")

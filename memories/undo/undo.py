@@ -1,23 +1,25 @@
-"""Undoing a session, newest first. The preview and the undo are one walk through the audit log."""
+"""Undoes a session, newest first. The preview and the undo share one walk through the audit log."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, Self
 from uuid import UUID
 
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 from pydantic import Field, model_validator
 
 from memories.core.changes import changing
 from memories.models import Memory
 from memories.undo.reversal import Part, memories_in, parts_of, take_back
+from memories.undo.twins import Twins
 from orgs.access import Actor, Right, limited_to_own_work, require
-from orgs.errors import Forbidden, NotFound
+from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.inputs import FILLED, NUMBER, Input
 from orgs.models import AuditEntry, Workspace
 
 UNDONE = "session.undone"
+OPERATOR_NAME = "operator"
 LINES_LISTED = 50
 ENTRIES_AT_ONCE = 50
 PARTS_AT_ONCE = 1000
@@ -31,6 +33,10 @@ class Work(Input):
     """What to undo."""
 
     session: Annotated[str, Field(max_length=100), FILLED] | None = Field(None, description="A session's name.")
+    user: Annotated[str, Field(max_length=254), FILLED] | None = Field(
+        None,
+        description=f"Whose session: an email address, or `{OPERATOR_NAME}`. By default yours, or its only author's.",
+    )
     entry: RowId | None = Field(None, description="Or the id of one audit entry.")
 
     @model_validator(mode="after")
@@ -43,7 +49,8 @@ class Work(Input):
 class Skip(StrEnum):
     BUILT_ON = "built_on"
     FORGOTTEN = "forgotten"
-    NOT_YOURS = "not_yours"
+    ALSO_IMPORTED = "also_imported"
+    DUPLICATE = "duplicate"
     NOT_A_MEMORY = "not_a_memory"
 
 
@@ -57,10 +64,11 @@ class Line:
 
 @dataclass
 class Undoing:
-    """Counts of everything, and the newest few of each."""
+    """The counts of undone and skipped changes, with the newest few of each."""
 
     undone_count: int = 0
     skipped_count: int = 0
+    already_there_count: int = 0
     undone: list[Line] = field(default_factory=list)
     skipped: list[Line] = field(default_factory=list)
     finished: bool = False
@@ -80,7 +88,7 @@ def preview_undo(actor: Actor, workspace: Workspace, work: Work) -> Undoing:
 
 
 def undo(actor: Actor, workspace: Workspace, work: Work) -> Undoing:
-    """A transaction for each stretch, so that other writers get their turn. Calling it again carries on."""
+    """Undoes the work in batches, each in its own transaction. Call it again until the report says `finished`."""
     walk = _Walk(actor, workspace, work)
     while not walk.report.finished and walk.report.undone_count < PARTS_A_CALL:
         with changing(actor, workspace, UNDONE) as change:
@@ -89,78 +97,114 @@ def undo(actor: Actor, workspace: Workspace, work: Work) -> Undoing:
             take_back(change, [part for parts in chosen.values() for part in parts])
             for entry, parts in chosen.items():
                 _mark_undone(entry, parts)
-            # An undo is not itself undone, and builds on nothing.
+            # Not undoable.
             change.steps.clear()
             if chosen:
-                change.details = {"session": next(iter(chosen)).session, "changes": sum(map(len, chosen.values()))}
+                changes = sum(not part.only_holds for parts in chosen.values() for part in parts)
+                change.details = {"session": next(iter(chosen)).session, "changes": changes}
     return walk.report
 
 
 class _Walk:
-    """Goes back from the newest entry to the work's first, gathering what later work has built on."""
+    """Goes back from the newest entry to the work's first, collecting what later work depends on."""
 
     def __init__(self, actor: Actor, workspace: Workspace, work: Work) -> None:
         require(actor, workspace, Right.CURATE)
         self.report = Undoing()
+        self._workspace = workspace
         self._work = work
-        self._only_user = limited_to_own_work(actor, workspace)
         log = AuditEntry.objects.filter(workspace=workspace)
-        chosen = log.filter(Q(session=work.session) if work.session else Q(id=work.entry or 0))
-        if (first := chosen.aggregate(first=Min("id"))["first"]) is None:
-            raise NotFound("This workspace's audit log has no such session or entry.")
-        if self._only_user and not chosen.filter(user=self._only_user).exists():
+        named = log.filter(session=work.session) if work.session else log.filter(id=work.entry or 0)
+        self._author_id = _author_of(actor, named, work)
+        if (user := limited_to_own_work(actor, workspace)) and user.id != self._author_id:
             raise Forbidden("This is someone else's work. An admin can undo it.")
+        first = named.filter(user=self._author_id).aggregate(first=Min("id"))["first"]
         self._log = log.filter(id__gte=first, undone_at=None).exclude(action=UNDONE)
         self._newest = log.aggregate(newest=Max("id"))["newest"]
         self._below = self._newest + 1
         self._built_on: set[str] = set()
+        self._held: set[str] = set()
+        self._twins = Twins(workspace)
 
     def catch_up(self) -> None:
+        """Takes account of what was written since the last batch. Call it under the workspace's lock."""
+        self._twins = Twins(self._workspace)
         for entry in self._log.filter(id__gt=self._newest).order_by("id").iterator(ENTRIES_AT_ONCE):
-            self._built_on.update(*(part.builds_on for part in parts_of(entry)))
+            for part in parts_of(entry):
+                self._leave(part)
             self._newest = entry.id
 
     def advance(self) -> dict[AuditEntry, list[Part]]:
-        """Decide the next stretch, and return what can be taken back."""
-        stretch = self._next_stretch()
-        wanted = {key for entry, parts in stretch if self._covers(entry) for part in parts for key in part.changed}
-        existing = set(map(str, Memory.objects.filter(id__in=wanted).values_list("id", flat=True)))
+        """Reads the next batch of entries, and returns the parts that can be taken back."""
+        batch = self._next_batch()
+        wanted = [part for entry, parts in batch if self._covers(entry) for part in parts]
+        existing = Memory.objects.filter(id__in={key for part in wanted for key in part.changed})
+        existing_ids = set(map(str, existing.values_list("id", flat=True)))
+        self._twins.load(wanted)
         chosen: dict[AuditEntry, list[Part]] = {}
-        for entry, parts in stretch:
+        for entry, parts in batch:
             covered = self._covers(entry)
             if covered and not parts:
                 forgets = entry.action == "memory.forgotten"
                 self.report.note(entry, memories_in(entry), Skip.FORGOTTEN if forgets else Skip.NOT_A_MEMORY)
             for part in parts:
-                skipped = self._objection(entry, part, existing) if covered else None
-                if covered:
-                    self.report.note(entry, part.memory_ids, skipped)
-                if covered and not skipped:
+                if covered and self._accepts(entry, part, existing_ids):
                     chosen.setdefault(entry, []).append(part)
+                    self._twins.take_back(part)
                 else:
-                    self._built_on |= part.builds_on
+                    self._leave(part)
         return chosen
 
-    def _next_stretch(self) -> list[tuple[AuditEntry, list[Part]]]:
-        stretch, size = [], 0
+    def _next_batch(self) -> list[tuple[AuditEntry, list[Part]]]:
+        batch, size = [], 0
         entries = list(self._log.filter(id__lt=self._below).order_by("-id")[:ENTRIES_AT_ONCE])
         for entry in entries:
-            stretch.append((entry, parts := parts_of(entry)))
+            batch.append((entry, parts := parts_of(entry)))
             self._below = entry.id
             if (size := size + len(parts)) >= PARTS_AT_ONCE:
                 break
-        self.report.finished = len(stretch) == len(entries) < ENTRIES_AT_ONCE
-        return stretch
+        self.report.finished = len(batch) == len(entries) < ENTRIES_AT_ONCE
+        return batch
 
     def _covers(self, entry: AuditEntry) -> bool:
-        return entry.session == self._work.session or entry.id == self._work.entry
+        return entry.id == self._work.entry or (entry.session, entry.user_id) == (self._work.session, self._author_id)
+
+    def _accepts(self, entry: AuditEntry, part: Part, existing: set[str]) -> bool:
+        """Decides whether the part can be taken back, and adds it to the report."""
+        if part.only_holds:
+            self.report.already_there_count += len(part.held)
+            return True
+        skipped = self._objection(entry, part, existing)
+        self.report.note(entry, part.memory_ids, skipped)
+        return skipped is None
 
     def _objection(self, entry: AuditEntry, part: Part, existing: set[str]) -> Skip | None:
-        if self._only_user and entry.user_id != self._only_user.id:
-            return Skip.NOT_YOURS
         if not part.changed <= existing:
             return Skip.FORGOTTEN
-        return None if self._built_on.isdisjoint(part.changed | part.relations) else Skip.BUILT_ON
+        if not self._built_on.isdisjoint(part.changed | part.relations):
+            return Skip.BUILT_ON
+        if not self._held.isdisjoint(part.created):
+            return Skip.ALSO_IMPORTED
+        return Skip.DUPLICATE if self._twins.would_arise(entry, part) else None
+
+    def _leave(self, part: Part) -> None:
+        self._built_on |= part.builds_on
+        self._held |= part.held
+
+
+def _author_of(actor: Actor, entries: QuerySet[AuditEntry], work: Work) -> int | None:
+    """Returns the id of the user whose work is meant, or None for the operator. Two people may use one session name."""
+    found = entries.order_by().values_list("user__email", "user").distinct()
+    authors: dict[str, int | None] = {email or OPERATOR_NAME: user_id for email, user_id in found}
+    own = actor.user.email if actor.user else OPERATOR_NAME
+    if work.user or own in authors:
+        name = work.user.strip().lower() if work.user else own
+        authors = {name: authors[name]} if name in authors else {}
+    if not authors:
+        raise NotFound("This workspace's audit log has no such session or entry.")
+    if len(authors) > 1:
+        raise Invalid.of("user", f"Several people have a session of that name. Name one: {', '.join(sorted(authors))}.")
+    return next(iter(authors.values()))
 
 
 def _mark_undone(entry: AuditEntry, parts: list[Part]) -> None:

@@ -16,8 +16,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from memories.models import Memory
 from memories.undo import undo
-from memories.undo.audit_log import LogQuery, list_entries, shown_details, tokens_in_log
+from memories.undo.audit_log import LogQuery, list_entries, tokens_in_log
 from memories.undo.reversal import memories_in
+from memories.undo.wording import action_title, details_in_words
 from orgs.access import Actor, Right
 from orgs.http.forms import parse_form
 from orgs.http.page_views import workspace_page
@@ -29,7 +30,8 @@ EXCERPT_CHARACTERS = 200
 _WHY_SKIPPED = {
     undo.Skip.BUILT_ON: "Later work builds on it",
     undo.Skip.FORGOTTEN: "Forgotten",
-    undo.Skip.NOT_YOURS: "Someone else’s work",
+    undo.Skip.ALSO_IMPORTED: "A later import holds it too",
+    undo.Skip.DUPLICATE: "Its text or key is current again",
     undo.Skip.NOT_A_MEMORY: "Not a change to memories",
 }
 
@@ -45,8 +47,11 @@ class Row:
 
     @property
     def title(self) -> str:
-        subject, _, act = self.action.replace("_", " ").partition(".")
-        return (act if subject == "memory" else f"{subject}: {act}").capitalize()
+        return action_title(self.action)
+
+    @property
+    def partly_undone(self) -> bool:
+        return bool(self.entry and self.entry.details.get("undone_parts"))
 
     @property
     def can_be_undone(self) -> bool:
@@ -78,7 +83,12 @@ def undo_work(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpR
     if under_way and (done := undo.undo(actor, workspace, work)).finished:
         count = done.undone_count + _counted_so_far(request)
         skipped = f" Skipped {done.skipped_count:,}." if done.skipped_count else ""
-        messages.success(request, f"Undid {count:,} change{pluralize(count)}.{skipped}")
+        if count:
+            messages.success(request, f"Undid {count:,} change{pluralize(count)}.{skipped}")
+        elif done.already_there_count:
+            messages.success(request, f"Undone. It had added nothing, so every memory stays.{skipped}")
+        else:
+            messages.info(request, f"There was nothing left to take back.{skipped}")
         return redirect(reverse("audit", kwargs=workspace.url_kwargs))
     context: dict[str, Any] = {"workspace": workspace, "work": work}
     if under_way:
@@ -101,12 +111,13 @@ def _counted_so_far(request: HttpRequest) -> int:
 
 def _excerpts(workspace: Workspace, ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
     memories = Memory.objects.filter(workspace=workspace, id__in=list(filter(None, ids)))
-    return {key: text or "A transcript" for key, text in memories.values_list("id", Left("text", EXCERPT_CHARACTERS))}
+    rows = memories.values_list("id", "title", Left("text", EXCERPT_CHARACTERS))
+    return {key: " · ".join(filter(None, [title, text])) or "A transcript" for key, title, text in rows}
 
 
 def _entry_row(entry: AuditEntry, ids: list[str], excerpts: dict[UUID | None, str]) -> Row:
     remarks = [f"and {len(ids) - 1:,} more"] if len(ids) > 1 else []
-    remarks += [_in_words(name, value) for name, value in shown_details(entry).items()]
+    remarks += details_in_words(entry)
     first = UUID(ids[0]) if ids else None
     return Row(entry.action, first, excerpts.get(first), " · ".join(remarks), entry)
 
@@ -114,13 +125,3 @@ def _entry_row(entry: AuditEntry, ids: list[str], excerpts: dict[UUID | None, st
 def _line_row(line: undo.Line, excerpts: dict[UUID | None, str]) -> Row:
     remark = _WHY_SKIPPED[line.skipped] if line.skipped else ""
     return Row(line.action, line.memory_id, excerpts.get(line.memory_id), remark)
-
-
-def _in_words(name: str, value: Any) -> str:
-    if isinstance(value, dict):
-        value = ", ".join(_in_words(*pair) for pair in value.items())
-    elif isinstance(value, list):
-        value = ", ".join(map(str, value))
-    elif isinstance(value, bool):
-        value = "on" if value else "off"
-    return f"{name.replace('_', ' ')}: {'none' if value in (None, '') else value}"

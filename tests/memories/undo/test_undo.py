@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from django.utils.html import strip_tags
 
 from memories.core.bulk_insert import embed_batch
 from memories.core.drafts import Draft
@@ -11,7 +14,9 @@ from memories.review.proposals import propose_fact
 from memories.review.verdicts import Verdict, settle_item
 from memories.undo import undo as undoing
 from memories.undo.undo import Work, preview_undo, undo
-from orgs.errors import Conflict, Forbidden, NotFound
+from orgs.audit import record
+from orgs.errors import Conflict, Forbidden, Invalid, NotFound
+from ranking.fade.changes import FadeChange, change_fade
 from tests.support.notes import add_memories
 
 RUN = Work(session="run")
@@ -80,7 +85,7 @@ def test_undoing_the_save_of_a_forgotten_text_buries_it_again(desk, cast):
         desk.save("The phrase is otter.", by=cast.agent)
 
 
-def test_a_large_import_is_undone_in_stretches_sparing_only_what_was_built_on(desk, cast, monkeypatch):
+def test_a_large_import_is_undone_in_batches_sparing_only_what_was_built_on(desk, cast, monkeypatch):
     monkeypatch.setattr(undoing, "PARTS_AT_ONCE", 3)
     monkeypatch.setattr(undoing, "PARTS_A_CALL", 3)
     importer = cast.member.in_session("run")
@@ -98,9 +103,62 @@ def test_undoing_other_peoples_work_takes_an_admin(desk, cast):
     for actor in (cast.member, cast.agent, cast.viewer):
         with pytest.raises(Forbidden):
             undo(actor, desk.workspace, RUN)
-    desk.save("Mine.", session="run")
-    assert [line.skipped for line in undo(cast.member, desk.workspace, RUN).skipped] == ["not_yours"]
-    assert desk.current() == {"Theirs."}
     with pytest.raises(NotFound):
         undo(cast.admin, cast.top, RUN)
     assert undo(cast.admin, desk.workspace, RUN).undone_count == 1
+
+
+def test_a_session_belongs_to_its_author(desk, cast):
+    for text, author in [("Theirs.", cast.inner_admin), ("Mine.", cast.member), ("My agent's.", cast.agent)]:
+        desk.save(text, by=author, session="run")
+    with pytest.raises(Invalid, match="inner-admin@acme.example, member@acme.example"):
+        undo(cast.admin, desk.workspace, RUN)
+    with pytest.raises(Forbidden):
+        undo(cast.member, desk.workspace, Work(session="run", user="inner-admin@acme.example"))
+    for _ in range(2):
+        undo(cast.inner_admin, desk.workspace, RUN)
+        assert desk.current() == {"Mine.", "My agent's."}
+    assert undo(cast.admin, desk.workspace, Work(session="run", user="Member@acme.example")).undone_count == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"text": "Deploys are on Friday."}, {"text": "deploys are on Friday"}),
+        ({"text": "The limit is 100.", "key": "limit"}, {"text": "Unlimited.", "key": "limit"}),
+    ],
+)
+def test_undoing_an_archive_leaves_no_two_of_one_text_or_key(desk, cast, first, second):
+    old = desk.save(**first)
+    acts.archive_memory(cast.member.in_session("run"), desk.workspace, old.id)
+    new = desk.save(**second, session="later")
+    assert [line.skipped for line in undo(cast.member, desk.workspace, RUN).skipped] == ["duplicate"]
+    assert desk.current() == {new.text}
+    # Nor in the other order.
+    acts.archive_memory(cast.member.in_session("last"), desk.workspace, new.id)
+    undo(cast.member, desk.workspace, RUN)
+    assert undo(cast.member, desk.workspace, Work(session="last")).undone_count == 0 and desk.current() == {old.text}
+
+
+def test_a_session_that_archived_a_key_and_used_it_again_is_undone_whole(desk, cast):
+    old = desk.save("The limit is 100.", key="limit")
+    acts.archive_memory(cast.member.in_session("run"), desk.workspace, old.id)
+    desk.save("Unlimited.", key="limit", session="run")
+    preview = preview_undo(cast.member, desk.workspace, RUN)
+    assert undo(cast.member, desk.workspace, RUN) == preview and desk.current() == {old.text}
+
+
+def test_the_audit_page_shows_titles_and_no_internal_names(desk, cast, client):
+    desk.workspace = cast.top
+    desk.save("Agreed at 40k.", title="Kestrel", extract=True)
+    change_fade(cast.admin, cast.top, FadeChange(strength=0.5))
+    record(
+        cast.admin,
+        "fade.changed",
+        organization=cast.organization,
+        details={"after": {"model": "half_life"}, "before": {"model": "fade"}},
+    )
+    client.force_login(cast.admin.user)
+    shown = strip_tags(client.get("/w/acme/acme/audit/").text.partition("<main")[2])
+    assert all(words in shown for words in ("Kestrel · Agreed at 40k.", "strength: 0.2 → 0.5", "fade → half-life"))
+    assert not re.search(r"[a-z]_[a-z]|[0-9a-f]{8}-[0-9a-f]{4}|person\d", shown)
