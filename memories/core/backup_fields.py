@@ -1,4 +1,4 @@
-"""What has happened to a memory since it was first saved. No save can state this; a backup does."""
+"""The fields that only a backup can set: what has happened to a memory since it was first saved."""
 
 from datetime import date
 from typing import Annotated
@@ -28,7 +28,7 @@ class PastTurn(Input):
 
 
 class PastFields(Input):
-    """The part that has columns of the same names in `Memory`."""
+    """The fields that are columns of the same names in `Memory`."""
 
     by_agent: bool = False
     current_since: PastMoment | None = None
@@ -44,7 +44,7 @@ class PastFields(Input):
 
 
 class Past(PastFields):
-    # An email address. Empty where the memory had no author; None leaves it to whoever imports it.
+    # An email address. Empty means no author, and None means the person who imports it.
     author: Annotated[str, Field(max_length=254), STORABLE] | None = None
     usage: PastUsage | None = None
     turns: tuple[PastTurn, ...] = ()

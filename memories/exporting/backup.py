@@ -15,15 +15,18 @@ from memories.core.tombstones import export_tombstones
 from memories.exporting.contents import exported_memories
 from memories.models.memory import Link
 from memories.models.review import Origin, ReviewItem
-from orgs.access import Actor
+from orgs.access import Actor, Right, can
 from orgs.inputs import Input
 from orgs.models import Workspace
 
 FORMAT = "korium-backup"
-VERSION = 1
+VERSION = 2
 
 # The fields of a save, and the columns that hold them.
 SAVE_FIELDS = {
+    "title": "title",
+    "key": "key",
+    "scope": "scope",
     "text": "text",
     "type": "type",
     "importance": "given_importance",
@@ -64,7 +67,8 @@ def write_backup(actor: Actor, workspace: Workspace) -> Iterator[bytes]:
         review_list=_pairs(ReviewItem.objects.exclude(other=None), "other", PastReview),
     )
     yield from _list("memories", map(_fields, memories))
-    yield from _list("tombstones", (stone.model_dump() for stone in export_tombstones(actor, workspace)))
+    if can(actor, workspace, Right.ADMINISTER):
+        yield from _list("tombstones", (stone.model_dump() for stone in export_tombstones(actor, workspace)))
     yield b"}\n"
 
 
@@ -74,7 +78,7 @@ def _pairs(rows: QuerySet[Any], other: str, shape: type[Input]) -> ArraySubquery
 
 
 def _fields(memory: Any) -> dict[str, Any]:
-    """Without the empty ones. An importance or a pinned trust of 0.0 is not empty."""
+    """Returns a memory's fields without the empty ones. An importance or a pinned trust of 0.0 is not empty."""
     values = ((name, getattr(memory, column)) for name, column in _COLUMNS.items())
     return {name: value for name, value in values if value or isinstance(value, float)}
 

@@ -10,11 +10,11 @@ from django.db.models.functions import JSONObject
 from memories.models.memory import Memory, Turn
 from orgs.models import Workspace
 
-_ROWS_HELD = 100
+_ROWS_A_FETCH = 100
 
 
 def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:
-    """Memories with `turn_list`, `author_email` and the `extras` annotated.
+    """Yields the memories with `turn_list`, `author_email` and the `extras` annotated.
 
     It is one statement behind a cursor, so that a save during the export cannot leave half a history in it.
     """
@@ -24,4 +24,4 @@ def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:
     memories: QuerySet[Any] = Memory.objects.filter(workspace=workspace).annotate(
         turn_list=ArraySubquery(turns), author_email=F("author__email"), **extras
     )
-    return memories.order_by("saved_at", "current_since", "id").iterator(_ROWS_HELD)
+    return memories.order_by("saved_at", "current_since", "id").iterator(_ROWS_A_FETCH)

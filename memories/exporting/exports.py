@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from memories.exporting.backup import write_backup
-from memories.exporting.table import write_table
+from memories.exporting.csv_table import write_table
 from memories.exporting.vault import write_vault
 from orgs.access import Actor, Right, require
 from orgs.errors import Invalid
@@ -37,7 +37,7 @@ class Export:
 
 
 def export_workspace(actor: Actor, workspace: Workspace, format_name: str) -> Export:
-    """Refuses at once; the memories are read as the chunks are."""
+    """Checks the request at once, and returns an export that reads the memories as its chunks are consumed."""
     require(actor, workspace, Right.READ)
     if not (chosen := FORMATS.get(format_name)):
         raise Invalid.of("format", f"Choose one of {', '.join(FORMATS)}.")

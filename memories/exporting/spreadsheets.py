@@ -1,4 +1,4 @@
-"""Keeping a CSV cell from running as a formula, in a way that an import can take back."""
+"""Escapes a CSV cell that would run as a formula, and unescapes it on import."""
 
 import re
 

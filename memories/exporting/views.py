@@ -39,7 +39,7 @@ def download(request: HttpRequest, actor: Actor, workspace: Workspace, format_na
 
 
 async def _from_own_thread(chunks: Generator[bytes]) -> AsyncIterator[bytes]:
-    """The thread has its own database connection, so the cursor can be closed safely whenever the reader leaves."""
+    """Yields the chunks from a thread with its own database connection, which is closed when the reader leaves."""
     thread = ThreadPoolExecutor(1)
     try:
         while (chunk := await asyncio.wrap_future(thread.submit(next, chunks, None))) is not None:

@@ -20,11 +20,12 @@ from memories.core.drafts import Draft
 from memories.exporting.exports import export_workspace
 from memories.exporting.spreadsheets import guard_cell, unguard_cell
 from memories.exporting.zip_stream import ZipMember, stream_zip
+from memories.forget.forget import forget_memory
 from memories.index.rebuild import reindex
 from memories.models import Link, Memory, Turn, Usage
 from memories.models.review import Origin, ReviewItem
 from memories.save import save_memory
-from orgs.errors import NotFound
+from orgs.errors import Conflict, NotFound
 from ranking.search.search import Query, search
 from tests.support.services import wait_until
 
@@ -55,6 +56,9 @@ def lived_in(cast, save):
     full = save(
         "Flaky builds come from the cache.",
         saved_at=THEN,
+        title="=Cache: ../[[flaky]]",
+        key="ci/cache",
+        scope="github.com/acme/shop",
         source="standup",
         metadata={"ratio": 0.1, "Big": 2**70, "big": [None, {"é": True}]},
         durability="volatile",
@@ -167,6 +171,7 @@ def test_the_markdown_archive_imports_again_with_its_history_links_and_turns(cas
                 memory.digest,
                 memory.fresh_from,
                 (memory.type, memory.given_importance, memory.tags, memory.status),
+                (memory.title, memory.key, memory.scope),
                 memory.replaced_by and memory.replaced_by.saved_at,
                 [link.target.digest for link in memory.links.all()],
             )
@@ -201,12 +206,13 @@ def test_a_zip_can_hold_more_files_than_sixteen_bits_count():
 def test_no_csv_cell_can_run_as_a_formula_and_an_import_gives_the_texts_back(cast, save, tmp_path):
     texts = ["=1+1", "+1", "-v is verbose", "@home", "＝1+2", "'=quoted", 'Says "hi",\n=2']
     for text in texts:
-        save(text, tags=["=tag"], source=" =source")
+        save(text, tags=["=tag"], source=" =source", title="=title", key=f"@{len(text)}{text[:2]}", scope="-scope")
     rows = list(csv.reader(io.StringIO(exported(cast, "csv").decode("utf-8-sig"))))
     assert len(rows) == len(texts) + 1
     assert not any(cell.lstrip().startswith(tuple("=+-@＝")) for row in rows for cell in row)
     back = Memory.objects.filter(workspace=restored(cast, tmp_path, "csv")).order_by("saved_at")
     assert [(memory.text, memory.tags) for memory in back] == [(text, ["=tag"]) for text in texts]
+    assert {(memory.title, memory.key[0], memory.scope) for memory in back} == {("=title", "@", "-scope")}
 
 
 @given(st.text("'=+-@ \t\na"))
@@ -220,6 +226,42 @@ def test_an_export_holds_one_workspace_and_is_for_its_readers_only(cast, save):
     assert [memory["text"] for memory in json.loads(exported(cast, "json"))["memories"]] == ["Ours"]
     with pytest.raises(NotFound):
         export_workspace(cast.outsider, cast.inner, "json")
+
+
+@pytest.mark.parametrize("format_name", ["json", "markdown", "csv"])
+def test_one_text_under_several_titles_keys_and_scopes_comes_back_as_several(cast, save, tmp_path, format_name):
+    names = [
+        ("", "", ""),
+        ("Diet", "", ""),
+        ("", "diet", ""),
+        ("", "", "ines"),
+        ("", "diet", "olaf"),
+        ("", "007", "no"),
+    ]
+    for title, key, scope in names:
+        save("Is vegetarian.", title=title, key=key, scope=scope)
+    back = restored(cast, tmp_path, format_name, times=2).memories
+    assert sorted(back.values_list("title", "key", "scope")) == sorted(names)
+
+
+def test_only_an_admins_or_the_operators_backup_holds_tombstones(cast, save, tmp_path):
+    forget_memory(cast.member, cast.inner, save("The safe code is 4821.").id)
+    save("Lunch is at noon.")
+    for actor, holds in [(cast.viewer, False), (cast.member, False), (cast.inner_admin, True)]:
+        backup = json.loads(b"".join(export_workspace(actor, cast.inner, "json").chunks))
+        assert (backup["version"], bool(backup.get("tombstones"))) == (2, holds)
+    with pytest.raises(Conflict):
+        save_memory(cast.agent, restored(cast, tmp_path, "json"), Draft(text="The safe code is 4821."))
+
+
+def test_an_existing_file_is_overwritten_only_with_force(cast, tmp_path):
+    path = tmp_path / "backup.json"
+    path.write_text("Last week's.")
+    with pytest.raises(CommandError, match="already exists"):
+        call_command("export", cast.inner.path, "--output", path)
+    assert path.read_text() == "Last week's."
+    call_command("export", cast.inner.path, "--output", path, "--force", stderr=io.StringIO())
+    assert json.loads(path.read_text())["memories"] == [] and list(tmp_path.iterdir()) == [path]
 
 
 def test_an_output_that_cannot_be_written_is_one_sentence(cast, tmp_path):

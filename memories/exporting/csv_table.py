@@ -10,11 +10,24 @@ from memories.exporting.spreadsheets import guard_cell
 from orgs.access import Actor
 from orgs.models import Workspace
 
-_HEADER = ("text", "type", "importance", "tags", "saved_at", "status", "source", "author", "id")
+_HEADER = (
+    "text",
+    "type",
+    "importance",
+    "tags",
+    "saved_at",
+    "status",
+    "source",
+    "author",
+    "id",
+    "title",
+    "key",
+    "scope",
+)
 
 
 def write_table(actor: Actor, workspace: Workspace) -> Iterator[bytes]:
-    # Excel takes a file without the mark to be in the computer's legacy encoding.
+    # Excel takes a file without a byte-order mark to be in the computer's legacy encoding.
     yield codecs.BOM_UTF8 + _line(_HEADER)
     for memory in exported_memories(workspace):
         text = memory.text or "\n".join(f"{turn['speaker']}: {turn['text']}" for turn in memory.turn_list)
@@ -29,6 +42,9 @@ def write_table(actor: Actor, workspace: Workspace) -> Iterator[bytes]:
                 memory.source,
                 memory.author_email or "",
                 str(memory.id),
+                memory.title,
+                memory.key,
+                memory.scope,
             )
         )
 
