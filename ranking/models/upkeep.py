@@ -16,14 +16,14 @@ class UpkeepSetting(models.Model):
 
 
 class UpkeepRun(models.Model):
-    """One workspace's upkeep on one UTC day: its report, and its place, so that any worker can carry it on."""
+    """One workspace's upkeep on one UTC day: its report, and its cursor, so that any worker can resume it."""
 
     class Step(models.TextChoices):
         """In the order in which they are taken."""
 
         MEASURING = "measuring"
         HOMEOSTASIS = "homeostasis"
-        # Before the proposals, or they could be made of notes that leave the same night.
+        # Before the proposals, or they could include notes that are archived the same night.
         ARCHIVING = "archiving"
         CONSOLIDATION = "consolidation"
         DIGESTS = "digests"
@@ -59,11 +59,11 @@ class UpkeepRun(models.Model):
 
     @property
     def archiving_session(self) -> str:
-        """Apart from the proposals', so that it can be undone alone."""
+        """Separate from the proposals' session, so that it can be undone alone."""
         return f"upkeep-{self.day}-archiving"
 
-    def move_on(self, cursor: str | None = None) -> None:
-        """To the cursor within this step, or without one to the next step."""
+    def advance(self, cursor: str | None = None) -> None:
+        """Moves to the cursor within this step, or without one to the next step."""
         steps = self.Step.values
         self.step, self.cursor = (self.step, cursor) if cursor else (steps[steps.index(self.step) + 1], "")
 

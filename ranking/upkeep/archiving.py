@@ -18,7 +18,7 @@ from orgs import audit
 from orgs.access import OPERATOR, Actor, Right, can, readable_workspaces, require
 from orgs.models import Workspace
 from ranking.models.upkeep import UpkeepAct, UpkeepRun, UpkeepSetting
-from ranking.upkeep.progress import advancing, next_batch
+from ranking.upkeep.progress import next_batch, run_step
 from ranking.upkeep.selectors import current, unprotected
 
 UNUSED_FOR = timedelta(days=180)
@@ -39,7 +39,7 @@ class Preview:
     stale: int
     estimated: bool
     examples: list[UpkeepAct]
-    """The newest of those looked at, which are the likeliest to be missed. They are not saved."""
+    """Unsaved acts for the newest of them, which people are likeliest to miss."""
 
     @property
     def total(self) -> int:
@@ -63,7 +63,7 @@ def set_archiving(actor: Actor, workspace: Workspace, on: bool) -> None:
 
 
 def preview_archiving(actor: Actor, workspace: Workspace, day: date, *, exact: bool = False) -> list[Preview]:
-    """Of this workspace; for whoever can turn it on here, of every shared one. Large ones are sampled."""
+    """Previews this workspace, or every shared one for an actor who can turn archiving on. Large ones are sampled."""
     require(actor, workspace, Right.READ)
     covered = [workspace]
     if can(actor, workspace, Right.CHANGE_SETTINGS):
@@ -72,13 +72,13 @@ def preview_archiving(actor: Actor, workspace: Workspace, day: date, *, exact: b
 
 
 def archive(run: UpkeepRun) -> None:
-    with advancing(run):
+    with run_step(run):
         # Asked for every batch, so that turning it off stops a run that has begun.
         if not archiving_is_on(run.workspace.organization_id):
-            run.move_on()
+            run.advance()
             return
-        suspects = _suspects(run.workspace, run.day).filter(id__in=next_batch(run))
-        acts = list(_due(suspects.order_by("-saved_at", "-id"), run.day, run))
+        candidates = _candidates(run.workspace, run.day).filter(id__in=next_batch(run))
+        acts = list(_due(candidates.order_by("-saved_at", "-id"), run.day, run))
         archive_memories(OPERATOR.in_session(run.archiving_session), run.workspace, [act.memory_id for act in acts])
         UpkeepAct.objects.bulk_create(acts)
         run.archiving = True
@@ -86,13 +86,15 @@ def archive(run: UpkeepRun) -> None:
 
 
 def _preview(workspace: Workspace, day: date, exact: bool) -> Preview:
-    suspects, memories = _suspects(workspace, day), current(workspace).count()
+    candidates, memories = _candidates(workspace, day), current(workspace).count()
     if estimated := memories > SAMPLE and not exact:
         # Ids are random, so the lowest are a fair sample.
-        suspects = suspects.filter(id__in=list(current(workspace).order_by("id").values_list("id", flat=True)[:SAMPLE]))
+        candidates = candidates.filter(
+            id__in=list(current(workspace).order_by("id").values_list("id", flat=True)[:SAMPLE])
+        )
     kinds: Counter[str] = Counter()
     examples = []
-    for act in _due(suspects.order_by("-saved_at", "-id").iterator(), day):
+    for act in _due(candidates.order_by("-saved_at", "-id").iterator(), day):
         kinds[act.kind] += 1
         if kinds.total() <= EXAMPLES:
             examples.append(act)
@@ -101,12 +103,12 @@ def _preview(workspace: Workspace, day: date, exact: bool) -> Preview:
     return Preview(workspace, memories, unused, stale, estimated, examples)
 
 
-def _suspects(workspace: Workspace, day: date) -> QuerySet[Memory]:
-    """The unused, marked so, and the agents' notes, whose trust SQL cannot work out."""
+def _candidates(workspace: Workspace, day: date) -> QuerySet[Memory]:
+    """Selects the unused memories, annotated `unused`, and all agents' notes, whose trust `_due` then checks."""
     since = datetime.combine(day - UNUSED_FOR + timedelta(days=1), time(), UTC)
     grown = Turn.objects.filter(memory=OuterRef("id"), saved_again_at__gte=since)
     unused = Q(type__in=HALF_LIFE_DAYS, last_used__lt=since) & (Q(turn_count=0) | ~Exists(grown))
-    # Undoing restores a memory's dates too, and the next night would take it again.
+    # Undo restores a memory's old dates, so without this the next night would archive it again.
     brought_back = UpkeepAct.objects.filter(
         memory=OuterRef("id"), kind__in=UpkeepAct.ARCHIVINGS, run__day__gt=day - UNUSED_FOR
     )
@@ -119,9 +121,9 @@ def _suspects(workspace: Workspace, day: date) -> QuerySet[Memory]:
     )
 
 
-def _due(suspects: Iterable[Any], day: date, run: UpkeepRun | None = None) -> Iterator[UpkeepAct]:
-    for memory in suspects:
-        # Trust only falls between acts, and an act since that day counts as made on it.
+def _due(candidates: Iterable[Any], day: date, run: UpkeepRun | None = None) -> Iterator[UpkeepAct]:
+    for memory in candidates:
+        # Stale 14 days ago means stale ever since: a later confirmation counts as made on that day.
         if memory.unused or trust_of(memory, day - STALE_FOR).stale:
             kind = UpkeepAct.Kind.UNUSED if memory.unused else UpkeepAct.Kind.STALE
             yield UpkeepAct(run_id=run.id if run else None, memory_id=memory.id, kind=kind)

@@ -16,14 +16,14 @@ from orgs.access import OPERATOR
 from ranking.fade.setting import stored_setting
 from ranking.formulas.scoring import AGELESS
 from ranking.models.upkeep import UpkeepAct, UpkeepRun
-from ranking.upkeep.groups import Grouping, apart, groups_among
-from ranking.upkeep.progress import advancing
+from ranking.upkeep.groups import Grouping, disjoint, groups_among
+from ranking.upkeep.progress import run_step
 from ranking.upkeep.proposal_text import merged_text
-from ranking.upkeep.proposals import SOURCE, Proposal, drafted, proposable, room_for_proposals, still_among
+from ranking.upkeep.proposals import SOURCE, Proposal, draft_proposals, proposable, room_for_proposals, still_valid
 
 WEAK_BELOW = 0.3
-RELATED = Grouping(least_cosine=0.6, fewest=2, most=5, follows_links=True)
-MOST_CHARACTERS = 1000
+RELATED = Grouping(min_cosine=0.6, min_size=2, max_size=5, follows_links=True)
+MAX_CHARACTERS = 1000
 
 _DATES = ("saved_at", "current_since", "labelled_at", "saved_again_at", "usage__last_seen")
 
@@ -33,26 +33,29 @@ def merged_curve(curves: Sequence[Curve]) -> Curve:
 
 
 def consolidate(run: UpkeepRun) -> None:
-    notes = proposable(run.workspace, MOST_CHARACTERS)
+    # A merge would take a key's memory away from the program or sync that keeps it.
+    notes = proposable(run.workspace, MAX_CHARACTERS).filter(key="")
     proposals = _proposals(run, notes)
     actor = OPERATOR.in_session(run.proposing_session)
-    with advancing(run):
-        for proposal in still_among(notes, proposals):
+    with run_step(run):
+        for proposal in still_valid(notes, proposals):
             if merge := propose_merge(actor, run.workspace, proposal.draft, proposal.member_ids, Kind.DIGEST):
                 curve = merged_curve(list(map(_curve, proposal.members)))
                 Usage.objects.create(memory=merge, strength=curve.strength, retention=curve.retention)
                 run.acts.create(kind=UpkeepAct.Kind.MERGE, memory=merge)
                 run.merges += 1
-        run.move_on()
+        run.advance()
 
 
 def _proposals(run: UpkeepRun, notes: QuerySet[Memory]) -> list[Proposal]:
     if run.mean_strength is None or not (room := room_for_proposals(run.workspace)):
         return []
     day = run.day if stored_setting(run.workspace.organization_id).enabled else AGELESS
-    read = notes.select_related("usage").only("type", "cognitive_type", "usage__strength", "usage__retention", *_DATES)
+    read = notes.select_related("usage").only(
+        "scope", "type", "cognitive_type", "usage__strength", "usage__retention", *_DATES
+    )
     groups = groups_among(read, RELATED, run.day, lambda note: _is_weak(note, day))
-    return drafted(run.workspace, apart(groups), _draft, room)
+    return draft_proposals(run.workspace, disjoint(groups), _draft, room)
 
 
 def _curve(note: Memory) -> Curve:
@@ -69,7 +72,8 @@ def _draft(members: list[Memory]) -> Draft:
     return Draft(
         text=merged_text(members),
         type=label,
-        # Given, a decision's usual 0.9 would make the merge protected.
+        scope=members[0].scope,
+        # An explicit 0.9, a decision's default, would make the merge protected.
         importance=None if importance == DEFAULT_IMPORTANCE[label] else importance,
         source=SOURCE,
     )

@@ -1,6 +1,6 @@
-"""Finding groups of related notes, in time that grows with their number and memory that does not.
+"""Finds groups of related notes, in linear time and constant memory.
 
-Comparing every pair would be quadratic. Instead a sample of seeds, another each day, is compared with every note.
+Comparing every pair would be quadratic. Instead a sample of seeds, different each day, is compared with every note.
 """
 
 from collections import defaultdict
@@ -25,25 +25,26 @@ READ_AT_ONCE = 1000
 
 @dataclass(frozen=True, slots=True)
 class Grouping:
-    least_cosine: float
-    fewest: int
-    most: int
+    min_cosine: float
+    min_size: int
+    max_size: int
     follows_links: bool = False
 
 
 def groups_among(
     notes: QuerySet[Memory], grouping: Grouping, day: date, wanted: Callable[[Memory], bool] = lambda _: True
 ) -> list[list[UUID]]:
-    """Each is the notes nearest to one seed. The tightest come first, and they may overlap."""
+    """Returns, for each seed, the nearest notes of its scope. The tightest groups come first, and they may overlap."""
     shuffled = notes.order_by(MD5(Concat("digest", Value(day.isoformat()), output_field=TextField())))
     seed_ids = [note.id for note in islice(filter(wanted, shuffled.iterator(READ_AT_ONCE)), SEEDS)]
     embedded = notes.filter(entries__start=0, entries__embedding__isnull=False).annotate(
         vector=Func("entries__embedding", function="halfvec_send", output_field=BinaryField())
     )
     seeds = list(embedded.filter(id__in=seed_ids).order_by("digest"))
-    if len(seeds) < grouping.fewest:
+    if len(seeds) < grouping.min_size:
         return []
     seed_vectors = _vectors(seeds)
+    seed_scopes = np.array([hash(seed.scope) for seed in seeds])
     linked_seeds = _linked_seeds(seeds) if grouping.follows_links else {}
     nearest: list[list[tuple[float, UUID]]] = [[] for _ in seeds]
     for batch in _batches(filter(wanted, embedded.order_by("-saved_at", "-id").iterator(READ_AT_ONCE))):
@@ -51,17 +52,18 @@ def groups_among(
         for column, note in enumerate(batch):
             for row in linked_seeds.get(note.id, ()):
                 cosines[row, column] = 1
+        cosines[seed_scopes[:, None] != np.array([hash(note.scope) for note in batch])] = -1
         for row, near in zip(cosines, nearest, strict=True):
-            close = np.flatnonzero(row >= grouping.least_cosine)
-            closest = close[np.argsort(-row[close], kind="stable")[: grouping.most]]
+            close = np.flatnonzero(row >= grouping.min_cosine)
+            closest = close[np.argsort(-row[close], kind="stable")[: grouping.max_size]]
             near += [(float(row[column]), batch[column].id) for column in closest]
-            near[:] = sorted(near, key=lambda pair: -pair[0])[: grouping.most]
+            near[:] = sorted(near, key=lambda pair: -pair[0])[: grouping.max_size]
     tightest = sorted(nearest, key=lambda near: -sum(cosine for cosine, _ in near))
-    return [[memory_id for _, memory_id in near] for near in tightest if len(near) >= grouping.fewest]
+    return [[memory_id for _, memory_id in near] for near in tightest if len(near) >= grouping.min_size]
 
 
-def apart(groups: Iterable[list[UUID]]) -> Iterator[list[UUID]]:
-    """The largest first, without any that shares a note with an earlier one."""
+def disjoint(groups: Iterable[list[UUID]]) -> Iterator[list[UUID]]:
+    """Yields the largest groups first, skipping any that shares a note with an earlier one."""
     taken: set[UUID] = set()
     for group in sorted(groups, key=len, reverse=True):
         if taken.isdisjoint(group):

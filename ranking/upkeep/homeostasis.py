@@ -1,4 +1,4 @@
-"""Under `forgetting`, recalls only ever add strength. This pulls the mean back, and favours what matters."""
+"""Under `forgetting`, scales strengths back toward a mean of 0.5, and boosts important and recalled memories."""
 
 from datetime import date
 
@@ -10,15 +10,15 @@ from memories.forgetting_curve import curve_of
 from memories.models import Usage
 from ranking.fade.setting import stored_setting
 from ranking.models.upkeep import UpkeepRun
-from ranking.upkeep.progress import advancing, next_batch
+from ranking.upkeep.progress import next_batch, run_step
 from ranking.upkeep.selectors import current
 
 TARGET_MEAN = 0.5
-LEAST_SCALE = 0.85
+MIN_SCALE = 0.85
 
 
 def scale_for(mean_strength: float) -> float:
-    return max(LEAST_SCALE, TARGET_MEAN / mean_strength) if mean_strength > TARGET_MEAN else 1.0
+    return max(MIN_SCALE, TARGET_MEAN / mean_strength) if mean_strength > TARGET_MEAN else 1.0
 
 
 def boost_for(usage: Usage, day: date) -> float:
@@ -27,7 +27,7 @@ def boost_for(usage: Usage, day: date) -> float:
 
 
 def measure(run: UpkeepRun) -> None:
-    """A step of its own, since the mean of a half-scaled workspace would be another."""
+    """Stores the mean strength and the scale. A step of its own, so that a resumed run uses the same mean."""
     kinds = current(run.workspace).values_list("type", "cognitive_type")
     count, total = 0, 0.0
     for label, cognitive_type, memories, moved, their_strength in kinds.annotate(
@@ -35,18 +35,18 @@ def measure(run: UpkeepRun) -> None:
     ).order_by("type", "cognitive_type"):
         count += memories
         total += their_strength + (memories - moved) * curve_of(label, cognitive_type).strength
-    with advancing(run):
+    with run_step(run):
         run.memories = count
         if count and stored_setting(run.workspace.organization_id).model == "forgetting":
             run.mean_strength = total / count
             run.scale = scale_for(run.mean_strength)
-        run.move_on()
+        run.advance()
 
 
 def balance(run: UpkeepRun) -> None:
-    with advancing(run):
+    with run_step(run):
         if run.mean_strength is None:
-            run.move_on()
+            run.advance()
             return
         with changing_usage(next_batch(run)) as usages:
             for usage in usages.values():

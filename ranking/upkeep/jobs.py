@@ -15,7 +15,7 @@ from ranking.search.records import count_recalls
 from ranking.upkeep import archiving, consolidation, digests, homeostasis
 from ranking.upkeep.progress import Overtaken
 
-# No shorter than archiving.UNUSED_FOR, for which a report spares the memories that were brought back.
+# At least archiving.UNUSED_FOR: the reports are how archiving knows which memories were restored.
 REPORTS_KEPT_FOR = timedelta(days=365)
 
 STEPS: dict[str, Callable[[UpkeepRun], None]] = {
@@ -42,7 +42,7 @@ def start_run(workspace: Workspace) -> UpkeepRun:
 
 
 def runs_due() -> QuerySet[UpkeepRun]:
-    """Each workspace's earliest unfinished run."""
+    """Selects each workspace's earliest unfinished run."""
     unfinished = UpkeepRun.objects.filter(workspace__archived_at=None).exclude(step=UpkeepRun.Step.DONE)
     earlier = unfinished.filter(workspace=OuterRef("workspace"), day__lt=OuterRef("day"))
     return unfinished.exclude(Exists(earlier)).select_related("workspace__organization")

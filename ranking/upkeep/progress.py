@@ -1,4 +1,4 @@
-"""What makes a run safe to kill or to repeat: its place is saved in the same transaction as its work."""
+"""Saves a run's cursor in the same transaction as its work, so that it is safe to kill or to repeat."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,8 +20,8 @@ class Overtaken(Exception):
 
 
 @contextmanager
-def advancing(run: UpkeepRun) -> Iterator[None]:
-    """One piece of work, under the workspace's lock. It must move the run on."""
+def run_step(run: UpkeepRun) -> Iterator[None]:
+    """Wraps one piece of work in the workspace's lock, and saves the run. The work must call `run.advance`."""
     with transaction.atomic():
         lock_index(run.workspace_id)
         if not UpkeepRun.objects.filter(id=run.id, step=run.step, cursor=run.cursor).exists():
@@ -31,8 +31,8 @@ def advancing(run: UpkeepRun) -> Iterator[None]:
 
 
 def next_batch(run: UpkeepRun) -> list[UUID]:
-    """Of the current memories. Also moves the run past them, and after the last of them to its next step."""
+    """Returns the next batch of current memories, and advances the run past it."""
     # With any other condition, PostgreSQL may sort the whole workspace for each batch instead of walking an index.
     page = paginate(current(run.workspace).only("saved_at"), ("-saved_at", "-id"), run.cursor, BATCH)
-    run.move_on(page.next_cursor)
+    run.advance(page.next_cursor)
     return [memory.id for memory in page.results]

@@ -20,5 +20,7 @@ def digest_text(tag: str, notes: Sequence[Memory]) -> str:
 
 
 def _listed(notes: Sequence[Memory]) -> str:
-    """Every word, and the dates that tell which of two claims is the later."""
-    return "\n".join(f"- {note.saved_at:%Y-%m-%d}: {note.text.strip()}" for note in notes)
+    """Lists the notes whole, with their titles and dates."""
+    return "\n".join(
+        f"- {note.saved_at:%Y-%m-%d}: {note.title and f'{note.title}: '}{note.text.strip()}" for note in notes
+    )

@@ -1,4 +1,4 @@
-"""What consolidation and digests share: which notes may be in a proposal, and how few proposals are made."""
+"""Shared by consolidation and digests: which notes may be in a proposal, and how many proposals are made."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from memories.core.drafts import Draft
 from memories.core.tombstones import forgotten_among
 from memories.core.unsaved import Unsaved
 from memories.models import IndexState, Memory
+from memories.models.memory import MemoryQuerySet
 from memories.models.review import Kind, Origin
 from memories.review.queue import open_items
 from orgs.access import OPERATOR
@@ -19,9 +20,9 @@ from orgs.models import Workspace
 from ranking.upkeep.selectors import unprotected
 
 SOURCE = "Nightly upkeep"
-MOST_OF_A_KIND_A_NIGHT = 3
-# A queue that grows every night is one that nobody opens.
-MOST_WAITING = 10
+MAX_OF_A_KIND_A_NIGHT = 3
+# Keeps Review short enough to be read.
+MAX_WAITING = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,26 +35,26 @@ class Proposal:
         return [member.id for member in self.members]
 
 
-def proposable(workspace: Workspace, most_characters: int) -> QuerySet[Memory]:
-    """A note is in one proposal only, so a rejected one does not come back."""
+def proposable(workspace: Workspace, max_characters: int) -> MemoryQuerySet:
+    """Selects the notes that may be merged or digested. None is proposed twice, so a rejection is final."""
     proposed = Origin.objects.filter(source=OuterRef("id")).exclude(relation=Origin.Relation.FACT)
     is_digest = Origin.objects.filter(memory=OuterRef("id"), relation=Origin.Relation.DIGEST)
     notes = unprotected(workspace).filter(~Exists(proposed), ~Exists(is_digest), turn_count=0, open=False)
-    return notes.alias(characters=Length("text")).filter(characters__lte=most_characters, conflict_at=None)
+    return notes.alias(characters=Length("text")).filter(characters__lte=max_characters, conflict_at=None)
 
 
 def room_for_proposals(workspace: Workspace) -> int:
-    """0 while the index holds vectors of several models, which cannot be compared."""
+    """Returns how many proposals of one kind to make: none while the index mixes several models' vectors."""
     if not IndexState.objects.filter(workspace=workspace).exclude(model="").exists():
         return 0
-    waiting = open_items(workspace).filter(kind=Kind.DIGEST)[:MOST_WAITING].count()
-    return min(MOST_OF_A_KIND_A_NIGHT, MOST_WAITING - waiting)
+    waiting = open_items(workspace).filter(kind=Kind.DIGEST)[:MAX_WAITING].count()
+    return min(MAX_OF_A_KIND_A_NIGHT, MAX_WAITING - waiting)
 
 
-def drafted(
+def draft_proposals(
     workspace: Workspace, groups: Iterable[list[UUID]], draft_of: Callable[[list[Memory]], Draft], room: int
 ) -> list[Proposal]:
-    """Call it before taking the lock. One that a person had forgotten does not use up the room."""
+    """Drafts up to `room` proposals, skipping forgotten texts. It can be slow, so call it before taking the lock."""
     rows = Memory.objects.select_related("usage").order_by("saved_at", "digest")
     found = ((group, list(rows.filter(id__in=group))) for group in groups)
     proposals = (Proposal(draft_of(members), members) for group, members in found if len(members) == len(group))
@@ -63,6 +64,6 @@ def drafted(
     return list(islice(wanted, room))
 
 
-def still_among(notes: QuerySet[Memory], proposals: Sequence[Proposal]) -> list[Proposal]:
-    """Under the lock: a member may have been pinned or replaced while the groups were sought."""
+def still_valid(notes: QuerySet[Memory], proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Drops the proposals of which a note was pinned or replaced meanwhile. Call it under the lock."""
     return [each for each in proposals if notes.filter(id__in=each.member_ids).count() == len(each.members)]

@@ -1,15 +1,14 @@
 """The memories that upkeep may look at."""
 
-from django.db.models import QuerySet
-
 from memories.models import Memory
+from memories.models.memory import MemoryQuerySet
 from orgs.models import Workspace
 
 
-def current(workspace: Workspace) -> QuerySet[Memory]:
+def current(workspace: Workspace) -> MemoryQuerySet:
     return Memory.objects.current_in(workspace)
 
 
-def unprotected(workspace: Workspace) -> QuerySet[Memory]:
-    """The current ones for which `Memory.protected` is false."""
+def unprotected(workspace: Workspace) -> MemoryQuerySet:
+    """Selects the current memories for which `Memory.protected` is false."""
     return current(workspace).filter(pinned_trust=None, approved_at=None).exclude(given_importance__gte=0.9)

@@ -21,8 +21,9 @@ class Command(KoriumCommand):
         else:
             workspaces = list(kept_workspaces().order_by("organization__slug", "slug", "id"))
         for workspace in workspaces:
-            earlier = runs_of(OPERATOR, workspace).filter(day=timezone.now().date()).first()
+            runs = runs_of(OPERATOR, workspace)
+            earlier = runs.filter(day=timezone.now().date()).first()
             remark = " (It had already run today.)" if earlier and earlier.done else ""
-            self.stdout.write(f"{workspace.path}: {outcome(keep_up(workspace))}{remark}")
+            self.stdout.write(f"{workspace.path}: {outcome(runs.get(id=keep_up(workspace).id))}{remark}")
         if not workspaces:
             self.stdout.write("No workspace holds a memory yet.")

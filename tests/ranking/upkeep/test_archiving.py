@@ -59,7 +59,7 @@ def test_agent_note_goes_after_14_stale_days_as_previewed(cast, notes, archiving
     assert archived() == {due}
 
 
-def test_undone_archiving_restores_search_and_is_not_repeated_the_next_night(cast, notes, archiving):
+def test_undone_archiving_restores_search_and_is_not_repeated_the_next_night(cast, notes, archiving, client):
     notes.save("Backups run at two.", 400)
     before = notes.search("backups").results
     with time_machine.travel(timezone.now() + timedelta(days=180)):
@@ -67,6 +67,9 @@ def test_undone_archiving_restores_search_and_is_not_repeated_the_next_night(cas
         assert notes.found("backups") == []
         undo(cast.inner_admin, notes.workspace, Work(session=run.archiving_session))
     assert notes.search("backups").results == before
+    client.force_login(cast.inner_admin.user)
+    report = client.get("/w/acme/platform/upkeep/").text
+    assert "Archived 1 memory, which was undone." in report and "Undo this archiving" not in report
     with time_machine.travel(timezone.now() + timedelta(days=181)):
         assert keep_up(notes.workspace).archived == 0
 

@@ -65,6 +65,14 @@ def test_digest_leaves_out_what_matters_and_what_is_long(notes, repeat):
     assert list(map(members, proposals(notes))) == [set(saved[8:])]
 
 
+def test_a_digest_never_crosses_a_scope(notes, repeat):
+    theirs = repeat(notes, 11, scope="shop")
+    repeat(notes, 6, first=20, scope="bank")
+    repeat(notes, 6, first=40)
+    keep_up(notes.workspace)
+    assert [(item.memory.scope, members(item)) for item in proposals(notes)] == [("shop", set(theirs))]
+
+
 def test_waiting_or_rejected_digest_is_not_proposed_again(notes, repeat):
     repeat(notes, 11, tags=["deploy", "staging"])
     assert keep_up(notes.workspace).digests == 1
@@ -124,7 +132,7 @@ def test_age_weakens_nothing_under_another_model_or_with_the_switch_off(notes, s
 
 
 def test_proposals_are_few_and_stop_while_many_wait(notes, set_model, monkeypatch):
-    monkeypatch.setattr("ranking.upkeep.proposals.MOST_WAITING", 4)
+    monkeypatch.setattr("ranking.upkeep.proposals.MAX_WAITING", 4)
     set_model("forgetting")
     for subject in ("invoices", "tomatoes", "Kubernetes pods", "violins", "passports"):
         first = notes.save(subject, 300, type="drift")
