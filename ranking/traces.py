@@ -9,6 +9,7 @@ from memories.models import Memory
 from orgs.models import Workspace
 from ranking.models import SearchRecord
 from ranking.models.tuning import Answer, Question
+from ranking.models.usage import UnansweredQuestion
 
 # A weak result only filled the page, unless a tag filter let it in.
 _FOUND = """EXISTS (
@@ -52,9 +53,9 @@ def _searches(forgotten: Forgotten) -> QuerySet[SearchRecord]:
     return records.filter(Q(found) | Q(query__in=quoting))
 
 
-def _blank_searches_of_scope(workspace: Workspace, scope: str) -> None:
+def _erase_searches_of_scope(workspace: Workspace, scope: str) -> None:
     found = RawSQL(_FOUND_IN_SCOPE, [workspace.id, scope], BooleanField())
-    SearchRecord.erase_traces(_searches_of(workspace).filter(Q(options__scope=scope) | Q(found)))
+    _erase_searches(_searches_of(workspace).filter(Q(options__scope=scope) | Q(found)))
 
 
 def _searches_of(workspace: Workspace) -> QuerySet[SearchRecord]:
@@ -64,11 +65,17 @@ def _searches_of(workspace: Workspace) -> QuerySet[SearchRecord]:
     )
 
 
+def _erase_searches(records: QuerySet[SearchRecord]) -> None:
+    """Erases what was typed, and its embedding on the Usage page. The records stay, so that their ids still resolve."""
+    UnansweredQuestion.objects.filter(latest__in=records).delete()
+    SearchRecord.erase_traces(records)
+
+
 SAVED_QUESTIONS = Trace(Question, "saved questions", find=_questions, erase_scope=_delete_questions_of_scope)
 SEARCH_RECORDS = Trace(
     SearchRecord,
     "search records",
     find=_searches,
-    erase=lambda records, _: SearchRecord.erase_traces(records),
-    erase_scope=_blank_searches_of_scope,
+    erase=lambda records, _: _erase_searches(records),
+    erase_scope=_erase_searches_of_scope,
 )

@@ -10,6 +10,8 @@ from django.db.models.expressions import RawSQL
 
 from memories.core import tombstones
 from memories.core.changes import Change, changing
+from memories.core.history import unreplace
+from memories.core.repeats import current_twin
 from memories.core.steps import Updated, dump_steps, steps_of
 from memories.forget.forgotten import Forgotten
 from memories.forget.plan import EVERY_VERSION, Choice, Forgetting, plan_forgetting, relatives_of
@@ -60,7 +62,7 @@ def forget_scope(actor: Actor, workspace: Workspace, scope: str) -> int:
         for trace in TRACES:
             if trace.erase_scope:
                 trace.erase_scope(workspace, scope)
-    memories = Memory.objects.filter(workspace=workspace, scope=scope).defer("text", "metadata")
+    memories = Memory.objects.filter(workspace=workspace, scope=scope).defer("text")
     count = 0
     while True:
         with changing(actor, workspace, "memory.forgotten") as change:
@@ -105,18 +107,9 @@ def _mend_histories(change: Change, plan: Forgetting) -> None:
         if last.replaced_by_id:
             change.update(memory, replaced_by_id=last.replaced_by_id)
         elif memory.id in returning and last.id in was_current and not current_twin(memory):
-            change.update(memory, status=Status.CURRENT.value, replaced_by_id=None)
-            for link in last.links.exclude(target__in=erased).select_related("target"):
-                change.link(memory, link.target)
+            unreplace(change, memory, last)
         else:
             change.update(memory, status=Status.ARCHIVED.value, replaced_by_id=None)
-
-
-def current_twin(memory: Memory) -> Memory | None:
-    same = (
-        {"key": memory.key, "scope": memory.scope} if memory.key else {"digest": memory.digest, "title": memory.title}
-    )
-    return Memory.objects.current_in(memory.workspace_id).filter(**same).first()
 
 
 def _blank_audit_steps(workspace: Workspace) -> None:

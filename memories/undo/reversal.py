@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from memories.core.changes import Change
+from memories.core.protection import guards
 from memories.core.steps import (
     Created,
     Derived,
@@ -21,6 +22,7 @@ from memories.core.steps import (
     steps_of,
 )
 from memories.models import Memory, Turn
+from memories.models.extraction import Entity
 from memories.models.review import Origin, ReviewItem, Tombstone
 from memories.types import Status
 from orgs.models import AuditEntry
@@ -58,6 +60,11 @@ class Part:
     @property
     def only_holds(self) -> bool:
         return all(isinstance(step, Held) for step in self.steps)
+
+    def alters(self, pinned: Memory) -> bool:
+        """Whether undoing it would delete the pinned memory, or change what its pin protects."""
+        updates = (step for step in self.steps if isinstance(step, Updated) and step.memory == str(pinned.id))
+        return str(pinned.id) in self.created or any(guards(pinned, name) for step in updates for name in step.before)
 
     @property
     def relations(self) -> set[str]:
@@ -98,7 +105,10 @@ def take_back(change: Change, parts: list[Part]) -> None:
     proposals = Origin.objects.filter(source__in=list(map(UUID, created)), memory__status=Status.PENDING).values_list(
         "memory", flat=True
     )
-    change.remove([*map(UUID, created), *proposals])
+    deleted = [*map(UUID, created), *proposals]
+    # Or forgetting could never find these names again.
+    Entity.objects.mentioned_only_by(deleted).filter(merged_into=None, aliases=None).delete()
+    change.remove(deleted)
 
 
 def _reverse(change: Change, step: Step) -> None:

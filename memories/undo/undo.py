@@ -13,7 +13,7 @@ from memories.core.changes import changing
 from memories.models import Memory
 from memories.undo.reversal import Part, memories_in, parts_of, take_back
 from memories.undo.twins import Twins
-from orgs.access import Actor, Right, limited_to_own_work, require
+from orgs.access import Actor, Right, limited_to_own_work, may_change_pinned, require
 from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.inputs import FILLED, NUMBER, Input
 from orgs.models import AuditEntry, Workspace
@@ -50,6 +50,7 @@ class Skip(StrEnum):
     BUILT_ON = "built_on"
     FORGOTTEN = "forgotten"
     ALSO_IMPORTED = "also_imported"
+    PINNED = "pinned"
     DUPLICATE = "duplicate"
     NOT_A_MEMORY = "not_a_memory"
 
@@ -125,6 +126,8 @@ class _Walk:
         self._built_on: set[str] = set()
         self._held: set[str] = set()
         self._twins = Twins(workspace)
+        pinned = Memory.objects.filter(workspace=workspace, pinned_trust__isnull=False).defer("text", "metadata")
+        self._out_of_reach = {} if may_change_pinned(actor, workspace) else {str(each.id): each for each in pinned}
 
     def catch_up(self) -> None:
         """Takes account of what was written since the last batch. Call it under the workspace's lock."""
@@ -183,6 +186,8 @@ class _Walk:
             return Skip.FORGOTTEN
         if not self._built_on.isdisjoint(part.changed | part.relations):
             return Skip.BUILT_ON
+        if any(part.alters(self._out_of_reach[key]) for key in part.changed & self._out_of_reach.keys()):
+            return Skip.PINNED
         if not self._held.isdisjoint(part.created):
             return Skip.ALSO_IMPORTED
         return Skip.DUPLICATE if self._twins.would_arise(entry, part) else None

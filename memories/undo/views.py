@@ -31,6 +31,7 @@ _WHY_SKIPPED = {
     undo.Skip.BUILT_ON: "Later work builds on it",
     undo.Skip.FORGOTTEN: "Forgotten",
     undo.Skip.ALSO_IMPORTED: "A later import holds it too",
+    undo.Skip.PINNED: "Pinned, so only an admin can undo it",
     undo.Skip.DUPLICATE: "Its text or key is current again",
     undo.Skip.NOT_A_MEMORY: "Not a change to memories",
 }

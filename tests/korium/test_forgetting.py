@@ -9,6 +9,7 @@ from memories.models import Memory
 TEXT_FIELDS = {"CharField", "TextField", "SlugField", "JSONField", "ArrayField", "BinaryField"}
 
 CLEANED_OTHERWISE = {
+    "ranking.UnansweredQuestion": "ranking/traces.py deletes it when its search record is erased.",
     "memories.PostingBlock": "Change.remove takes the postings out with the index entries.",
     "orgs.AuditEntry": "forget.py empties the steps that updated a deleted memory.",
 }
@@ -22,16 +23,18 @@ EXEMPT = {
     "orgs.Token": _NAMES,
     "orgs.User": _NAMES,
     "orgs.CacheEntry": "Counters of sign-in attempts.",
+    "orgs.FormSubmission": "Digests, and a reply that is encrypted with a key which only the browser has.",
     "memories.Tombstone": _DIGESTS,
     "memories.TombstoneKey": _DIGESTS,
     "memories.DuplicateScan": _SESSION,
     "memories.IndexState": "The embedding model's name.",
     "memories.LanguageModelSetting": "A failure's message, which never quotes a prompt or a reply.",
     "ranking.UpkeepRun": "A paging cursor.",
+    "ranking.Sweep": "The ranking model's name.",
     "ranking.FadeSetting": "The ranking model's name.",
 }
 # Libraries' tables, for signing in and permissions. Korium stores no memory's words in them.
-EXEMPT_APPS = {"account", "admin", "auth", "contenttypes", "guardian", "sessions", "socialaccount"}
+EXEMPT_APPS = {"account", "admin", "auth", "contenttypes", "guardian", "oauth2_provider", "sessions", "socialaccount"}
 
 
 def holds_text(model):
@@ -54,4 +57,6 @@ def test_every_table_with_text_is_cleaned_by_forgetting_or_exempt():
         for model in apps.get_models()
         if holds_text(model) and not is_cleaned(model) and model._meta.app_label not in EXEMPT_APPS
     }
-    assert not_cleaned == {*CLEANED_OTHERWISE, *EXEMPT}, "Register a Trace for it, or list it here with a reason."
+    listed = {*CLEANED_OTHERWISE, *EXEMPT}
+    assert not not_cleaned - listed, f"Register a Trace for {not_cleaned - listed}, or list it here with a reason."
+    assert not listed - not_cleaned

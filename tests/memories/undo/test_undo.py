@@ -16,8 +16,11 @@ from memories.undo import undo as undoing
 from memories.undo.undo import Work, preview_undo, undo
 from orgs.audit import record
 from orgs.errors import Conflict, Forbidden, Invalid, NotFound
+from orgs.models import Role
+from orgs.roles import store_role
 from ranking.fade.changes import FadeChange, change_fade
 from tests.support.notes import add_memories
+from tests.support.tables import tables_holding
 
 RUN = Work(session="run")
 
@@ -111,7 +114,7 @@ def test_undoing_other_peoples_work_takes_an_admin(desk, cast):
 def test_a_session_belongs_to_its_author(desk, cast):
     for text, author in [("Theirs.", cast.inner_admin), ("Mine.", cast.member), ("My agent's.", cast.agent)]:
         desk.save(text, by=author, session="run")
-    with pytest.raises(Invalid, match="inner-admin@acme.example, member@acme.example"):
+    with pytest.raises(Invalid, match="Name one: inner-admin@"):
         undo(cast.admin, desk.workspace, RUN)
     with pytest.raises(Forbidden):
         undo(cast.member, desk.workspace, Work(session="run", user="inner-admin@acme.example"))
@@ -146,6 +149,26 @@ def test_a_session_that_archived_a_key_and_used_it_again_is_undone_whole(desk, c
     desk.save("Unlimited.", key="limit", session="run")
     preview = preview_undo(cast.member, desk.workspace, RUN)
     assert undo(cast.member, desk.workspace, RUN) == preview and desk.current() == {old.text}
+
+
+def test_a_member_cannot_undo_what_they_pinned_as_an_admin(desk, cast):
+    memory = desk.save("Never log card numbers.", by=cast.inner_admin, session="run")
+    acts.pin_memory(cast.inner_admin.in_session("run"), desk.workspace, memory.id)
+    store_role(cast.inner_admin.user, desk.workspace, Role.MEMBER)
+    assert [line.skipped for line in undo(cast.inner_admin, desk.workspace, RUN).skipped] == ["pinned", "built_on"]
+
+
+def test_a_change_of_details_is_undone_and_forgetting_takes_it_out_of_the_log(desk, cast, api):
+    before = {"title": "Zebrafjord", "tags": ["old"], "metadata": {"vault": "zebrafjord"}, "source": "wiki"}
+    memory = desk.save("Agreed at 40k.", **before)
+    url = f"{desk.api}memories/{memory.id}/"
+    after = {"title": "Kestrel", "tags": [], "metadata": {}, "source": "mail", "importance": 0.1, "session": "run"}
+    assert api(cast.member).patch(url, after).status_code == 200
+    undo(cast.member, desk.workspace, RUN)
+    restored = api(cast.member).get(url).json()
+    assert {name: restored[name] for name in before} == before and restored["importance"] == memory.importance
+    forget_memory(cast.member, desk.workspace, memory.id)
+    assert not tables_holding("zebrafjord") | tables_holding("kestrel")
 
 
 def test_the_audit_page_shows_titles_and_no_internal_names(desk, cast, client):
