@@ -17,7 +17,7 @@ from orgs.http.paging import PageQuery
 class ExtractView(WorkspaceView):
     @extend_schema(operation_id="extract", request=Chat, responses={202: ExtractionReply})
     def post(self, request: Request, **kwargs: str) -> Response:
-        """Have facts proposed from a chat or a task's outcome. They wait in Review."""
+        """Propose facts from a chat or a task's outcome. They wait in Review."""
         chat = self.body(Chat)
         return Response(ExtractionReply.of(start_extraction(self.actor, self.workspace, chat)), 202)
 
@@ -25,7 +25,7 @@ class ExtractView(WorkspaceView):
 class ExtractionView(WorkspaceView):
     @extend_schema(operation_id="get_extraction", responses=ExtractionReply)
     def get(self, request: Request, extraction_id: UUID, **kwargs: str) -> Response:
-        """Read how an extraction went."""
+        """Read an extraction's progress and facts."""
         return Response(ExtractionReply.of(get_extraction(self.actor, self.workspace, extraction_id)))
 
 

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 
 from memories.core.changes import changing
 from memories.core.selectors import NEWEST_FIRST
-from memories.extraction.names import LONGEST_NAME, key_of
+from memories.extraction.names import MAX_NAME_CHARACTERS, key_of
 from memories.models import Memory
 from memories.models.extraction import Entity, EntityKind, Mention
 from memories.types import Status
@@ -23,8 +23,11 @@ from orgs.inputs import FILLED, NUMBER, Write
 from orgs.models import Workspace
 
 RECENT_MEMORIES = 500
+# Among this many memories, an entity says nothing about them if only one mentions it, or if nearly all do.
+MANY_MEMORIES = 20
+NEARLY_ALL = 0.8
 
-EntityName = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME), AfterValidator(str.strip), FILLED]
+EntityName = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARACTERS), AfterValidator(str.strip), FILLED]
 
 
 class EntityQuery(PageQuery):
@@ -47,11 +50,13 @@ class Mentioned:
 
 
 def most_mentioned(memory_ids: Collection[UUID], count: int) -> list[Mentioned]:
-    """Among memories that the caller has already been allowed to read."""
+    """Returns the entities that best tell these memories apart. The caller has checked the right to read them."""
     holders: dict[int, set[UUID]] = defaultdict(set)
     mentions = Mention.objects.filter(memory__in=memory_ids)
     for entity_id, memory_id in mentions.values_list(Coalesce("entity__merged_into", "entity"), "memory"):
         holders[entity_id].add(memory_id)
+    if len(memory_ids) >= MANY_MEMORIES:
+        holders = {key: ids for key, ids in holders.items() if 1 < len(ids) <= NEARLY_ALL * len(memory_ids)}
     first = sorted(holders, key=lambda entity_id: (-len(holders[entity_id]), entity_id))[:count]
     entities = Entity.objects.in_bulk(first)
     return [Mentioned(entities[key], sorted(holders[key])) for key in first if key in entities]
@@ -64,7 +69,7 @@ def recent_entities(actor: Actor, workspace: Workspace, count: int) -> list[Ment
 
 
 def list_entities(actor: Actor, workspace: Workspace, query: EntityQuery) -> Page[Entity]:
-    """Every spelling that a current memory uses, in order. A merged one points at the entity that stayed."""
+    """Lists every spelling that a current memory uses, by name. A merged one points at the entity that stayed."""
     require(actor, workspace, Right.READ)
     current = Mention.objects.filter(memory__status=Status.CURRENT)
     used = Exists(current.filter(entity=OuterRef("pk"))) | Exists(current.filter(entity=OuterRef("merged_into")))
@@ -76,7 +81,7 @@ def get_entity(actor: Actor, workspace: Workspace, entity_id: int) -> Entity:
     require(actor, workspace, Right.READ)
     entity = Entity.objects.filter(workspace=workspace, id=entity_id).first()
     if entity is None:
-        raise NotFound(f"There is no entity {entity_id} in this workspace.")
+        raise NotFound("This workspace has no such entity.")
     return entity.merged_into or entity
 
 

@@ -1,11 +1,11 @@
-"""The language model reads a new note after it is saved: for the notes that it contradicts, and for entities."""
+"""Has the language model check each newly saved note for contradictions, and name its entities."""
 
 from contextlib import suppress
 
 from pydantic import BaseModel, Field
 
 from memories.extraction.mentions import replace_mentions
-from memories.extraction.names import LONGEST_NAME, MOST_NAMES, Name, key_of
+from memories.extraction.names import MAX_NAME_CHARACTERS, MAX_NAMES, Name, key_of
 from memories.llm.client import ModelFailed, ask, enabled_for
 from memories.llm.grounding import Written
 from memories.models import Memory
@@ -20,10 +20,10 @@ from orgs.access import Actor
 from orgs.errors import KoriumError
 from orgs.models import Workspace
 
-# The model must see the whole of both notes, since its word can retire one of them.
-MOST_CHARACTERS = 2000
-MOST_NEIGHBOURS = 4
-LEAST_COSINE = 0.5
+# The model must see the whole of both notes, since its verdict can replace one of them.
+MAX_CHARACTERS = 2000
+MAX_NEIGHBOURS = 4
+MIN_COSINE = 0.5
 
 _CONFLICT = (
     "Do these two notes contradict each other? They do only if they are about the very same thing and cannot both be"
@@ -42,7 +42,7 @@ class _Entity(BaseModel):
 
 
 class _Entities(BaseModel):
-    entities: list[_Entity] = Field(max_length=2 * MOST_NAMES)
+    entities: list[_Entity] = Field(max_length=2 * MAX_NAMES)
 
 
 def examine_later(actor: Actor, workspace: Workspace, note: Memory) -> None:
@@ -53,20 +53,20 @@ def examine_later(actor: Actor, workspace: Workspace, note: Memory) -> None:
 
 def examine(examination: Examination) -> bool:
     note = examination.memory
-    wanted = note.status == Status.CURRENT and len(note.text) <= MOST_CHARACTERS
+    wanted = note.status == Status.CURRENT and len(note.text) <= MAX_CHARACTERS
     if wanted and enabled_for(examination.workspace.organization_id):
-        # A failure is on the Settings page, and leaves what the comparison and the rules found without the model.
+        # The Settings page shows the failure. What was found without the model stays.
         with suppress(ModelFailed, KoriumError):
             _check_for_conflicts(examination, note)
-            _take_entities(note)
+            _store_entities(note)
     examination.delete()
     return True
 
 
 def _check_for_conflicts(examination: Examination, note: Memory) -> None:
     actor, workspace = examination.actor, examination.workspace
-    for other in neighbours(workspace, note)[:MOST_NEIGHBOURS]:
-        if other.cosine < LEAST_COSINE or len(other.text) > MOST_CHARACTERS:
+    for other in neighbours(workspace, note)[:MAX_NEIGHBOURS]:
+        if other.cosine < MIN_COSINE or len(other.text) > MAX_CHARACTERS:
             continue
         pair = {"first": other.text, "second": note.text}
         if not ask(workspace.organization_id, _CONFLICT, pair, _Verdict).contradict:
@@ -77,10 +77,12 @@ def _check_for_conflicts(examination: Examination, note: Memory) -> None:
             return
 
 
-def _take_entities(note: Memory) -> None:
+def _store_entities(note: Memory) -> None:
     found = ask(note.workspace.organization_id, _ENTITIES, {"note": note.text}, _Entities).entities
     named = [
-        entity for entity in found if 1 < len(entity.name) <= LONGEST_NAME and key_of(entity.name) in key_of(note.text)
+        entity
+        for entity in found
+        if 1 < len(entity.name) <= MAX_NAME_CHARACTERS and key_of(entity.name) in key_of(note.text)
     ]
     if named:
-        replace_mentions(note, [Name(entity.name, entity.kind) for entity in named[:MOST_NAMES]])
+        replace_mentions(note, [Name(entity.name, entity.kind) for entity in named[:MAX_NAMES]])

@@ -1,12 +1,13 @@
-"""Without a language model: the English sentences that state a decision, preference, correction or lesson."""
+"""Rules that pick the English sentences which state a decision, preference, correction or lesson."""
 
 import re
 from collections.abc import Iterator
 
+from memories.core.sentences import sentences
 from memories.types import MemoryType
 
-SHORTEST_WORDS = 5
-LONGEST_CHARACTERS = 400
+MIN_FACT_WORDS = 5
+MAX_FACT_CHARACTERS = 400
 
 _WE = r"\b(?:we|i|the\ team)(?:'ve|\ have|\ had)?(?:\ \w+ly|\ all|\ also|\ just|\ now)?"
 _CUES = {
@@ -34,28 +35,31 @@ _CUES = {
     """,
 }
 _PATTERNS = {label: re.compile(cues, re.VERBOSE | re.IGNORECASE) for label, cues in _CUES.items()}
-# A doubt states nothing, and a sentence that leans on the one before says nothing alone.
+# Skipped: doubts, and sentences whose pronouns refer to an earlier one.
 _DOUBTFUL = re.compile(r"\b(?:maybe|perhaps|might|not sure|if we|whether|haven't|not yet|i think|i guess)\b", re.I)
-_LEANING = re.compile(
+_NEEDS_CONTEXT = re.compile(
     r"^(?:(?:and|but|so|well|yeah|yes|ok|okay),? )?(?:it|this|that|these|those|they|he|she)\b"
     r"|\b(?:it|that|them|one)\W*$|\b(?:this|these|those|here|that one|the (?:above|following|same))\b",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z\s])|(?<=[。！？])|\n")
+# A line that starts in lower case continues a wrapped sentence.
+_NEW_LINE = re.compile(r"\n(?![ \t]*[a-z])")
 _BULLET = re.compile(r"^(?:[-*>#]+|\d+[.)])\s+")
 
 
-def sentences_of(text: str) -> list[str]:
-    parts = (_BULLET.sub("", " ".join(part.split())) for part in _BREAK.split(_CODE.sub("\n", text)))
-    return [part for part in parts if part]
+def prose_sentences(text: str) -> list[str]:
+    """Returns the sentences outside code blocks, without list markers."""
+    lines = (_BULLET.sub("", " ".join(line.split())) for line in _NEW_LINE.split(_CODE.sub("\n\n", text)))
+    return [sentence for line in lines for sentence in sentences(line)]
 
 
-def stated(text: str) -> Iterator[tuple[str, MemoryType]]:
-    for sentence in sentences_of(text):
+def stated_facts(text: str) -> Iterator[tuple[str, MemoryType]]:
+    """Yields each sentence that states a fact, with its type."""
+    for sentence in prose_sentences(text):
         plain = sentence.replace("’", "'")
-        if len(plain.split()) < SHORTEST_WORDS or len(plain) > LONGEST_CHARACTERS or plain.endswith(("?", ":")):
+        if len(plain.split()) < MIN_FACT_WORDS or len(plain) > MAX_FACT_CHARACTERS or plain.endswith(("?", ":")):
             continue
         label = next((label for label, cues in _PATTERNS.items() if cues.search(plain)), None)
-        if label and not _DOUBTFUL.search(plain) and not _LEANING.search(plain):
+        if label and not _DOUBTFUL.search(plain) and not _NEEDS_CONTEXT.search(plain):
             yield sentence, label

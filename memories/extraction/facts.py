@@ -1,4 +1,4 @@
-"""The facts in a stretch of a chat, by the language model or by rule."""
+"""Finds the facts in a chunk of a chat, by the language model or by rule."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from memories.extraction.fact_rules import LONGEST_CHARACTERS, sentences_of, stated
+from memories.extraction.fact_rules import MAX_FACT_CHARACTERS, prose_sentences, stated_facts
 from memories.llm.client import ask
 from memories.llm.grounding import Written, grounded, support
 from memories.types import MemoryType
@@ -21,7 +21,7 @@ _EXTRACT = (
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class Utterance:
     """A turn, or a part of a long one. A plain text has no turn and no speaker."""
 
     turn: int | None
@@ -33,7 +33,7 @@ class Said:
 class Fact:
     text: str
     type: MemoryType
-    said: Said
+    said: Utterance
     quote: str = ""
     """The sentence that the language model reworded."""
 
@@ -48,26 +48,26 @@ class _Facts(BaseModel):
     facts: list[_Fact] = Field(max_length=10)
 
 
-def facts_by_rule(chat: Sequence[Said]) -> list[Fact]:
+def facts_by_rule(chat: Sequence[Utterance]) -> list[Fact]:
     return [
         Fact(
             f"{said.speaker}: {sentence}" if said.speaker and _FIRST_PERSON.search(sentence) else sentence, label, said
         )
         for said in chat
-        for sentence, label in stated(said.text)
+        for sentence, label in stated_facts(said.text)
     ]
 
 
-def facts_by_model(organization_id: int, chat: Sequence[Said]) -> list[Fact]:
-    """A fact is dropped unless the part that it cites, with the one before, bears it out."""
+def facts_by_model(organization_id: int, chat: Sequence[Utterance]) -> list[Fact]:
+    """Asks the model for facts, and keeps those whose words are in the part that they cite or the one before."""
     parts = [{"part": number, "speaker": said.speaker, "text": said.text} for number, said in enumerate(chat, 1)]
     facts = []
     for fact in ask(organization_id, _EXTRACT, {"chat": parts}, _Facts).facts:
-        if not 1 <= fact.part <= len(chat) or len(fact.text) > LONGEST_CHARACTERS:
+        if not 1 <= fact.part <= len(chat) or len(fact.text) > MAX_FACT_CHARACTERS:
             continue
         said = chat[fact.part - 1]
         context = " ".join(f"{near.speaker} {near.text}" for near in chat[max(0, fact.part - 2) : fact.part])
         if grounded(fact.text, context):
-            _, quote = max(((support(fact.text, s), s) for s in sentences_of(said.text)), default=(0, ""))
-            facts.append(Fact(fact.text, MemoryType(fact.type), said, quote[:LONGEST_CHARACTERS]))
+            _, quote = max(((support(fact.text, s), s) for s in prose_sentences(said.text)), default=(0, ""))
+            facts.append(Fact(fact.text, MemoryType(fact.type), said, quote[:MAX_FACT_CHARACTERS]))
     return facts

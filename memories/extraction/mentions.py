@@ -14,13 +14,20 @@ from memories.models import IndexState, Memory
 from memories.models.extraction import Entity, EntityScan, Mention
 
 ENTRIES_AT_ONCE = 250
+# Names are sought in this much of a note or a turn.
+CHARACTERS_READ = 50_000
 
-_PASSAGES = """
-    SELECT e.number, m.id, substr(coalesce(t.text, m.text), e.start + 1, e.stop - e.start), t.speaker, m.tags,
+_TEXTS = """
+    SELECT e.number, m.id, e.turn, left(coalesce(t.text, m.text), %s), t.speaker, m.tags,
         (SELECT bool_or(by_model) FROM memories_mention WHERE memory_id = m.id)
-    FROM (SELECT * FROM memories_entry WHERE workspace_id = %s AND number >= %s ORDER BY number LIMIT %s) AS e
+    FROM (
+        SELECT memory_id, turn, max(number) AS number
+        FROM (SELECT * FROM memories_entry WHERE workspace_id = %s AND number >= %s ORDER BY number LIMIT %s) AS batch
+        GROUP BY memory_id, turn
+    ) AS e
     CROSS JOIN LATERAL (SELECT * FROM memories_memory WHERE id = e.memory_id OFFSET 0) AS m
     LEFT JOIN LATERAL (SELECT * FROM memories_turn WHERE memory_id = m.id AND number = e.turn OFFSET 0) AS t ON true
+    ORDER BY e.number
 """
 
 
@@ -30,35 +37,34 @@ def unread_indexes() -> QuerySet[IndexState]:
 
 
 @transaction.atomic
-def scan_some(workspace_id: int) -> bool:
-    """Read the next entries, under the lock so that a forget cannot overtake it. Returns whether more wait."""
+def scan_batch(workspace_id: int) -> bool:
+    """Records the entities of the next index entries, and returns whether more wait. The lock keeps forgetting out."""
     index = lock_index(workspace_id)
     scan = EntityScan.objects.get_or_create(index=index)[0]
-    rows = run(primary_connection(), _PASSAGES, [workspace_id, scan.next_number, ENTRIES_AT_ONCE])
-    named = [
-        (memory_id, name)
-        for _, memory_id, text, speaker, tags, by_model in rows
-        if not by_model
-        for name in names_of(text, speaker, tags)
-    ]
-    _add(workspace_id, named, by_model=False)
-    more = len(rows) == ENTRIES_AT_ONCE
-    scan.next_number = max(number for number, *_ in rows) + 1 if more else index.next_number
+    rows = run(primary_connection(), _TEXTS, [CHARACTERS_READ, workspace_id, scan.next_number, ENTRIES_AT_ONCE])
+    by_rule = [row for *row, by_model in rows if not by_model]
+    named = [(key, name) for _, key, _, text, speaker, tags in by_rule for name in names_of(text, speaker, tags)]
+    # A note is read whole, so its mentions are replaced. A transcript's turns each add to its mentions.
+    _store(workspace_id, named, replacing=[key for _, key, turn, *_ in by_rule if turn is None], by_model=False)
+    scan.next_number = rows[-1][0] + 1 if rows else index.next_number
     scan.save()
-    return more
+    return scan.next_number < index.next_number
 
 
 @transaction.atomic
 def replace_mentions(memory: Memory, names: Sequence[Name]) -> None:
-    """Put what the language model found in the place of what the rules did."""
+    """Replaces the mentions that the rules found with the language model's."""
     lock_index(memory.workspace_id)
     if Memory.objects.filter(id=memory.id).exists():
-        Entity.objects.mentioned_only_by([memory]).filter(merged_into=None, aliases=None).delete()
-        Mention.objects.filter(memory=memory).delete()
-        _add(memory.workspace_id, [(memory.id, name) for name in [*names, *names_of("", None, memory.tags)]], True)
+        named = [(memory.id, name) for name in [*names, *names_of("", None, memory.tags)]]
+        _store(memory.workspace_id, named, replacing=[memory.id], by_model=True)
 
 
-def _add(workspace_id: int, named: Sequence[tuple[UUID, Name]], by_model: bool) -> None:
+def _store(workspace_id: int, named: Sequence[tuple[UUID, Name]], replacing: list[UUID], by_model: bool) -> None:
+    """Adds mentions, after dropping those of the `replacing` memories. An entity that this leaves unused is deleted."""
+    outdated = Mention.objects.filter(memory__in=replacing)
+    formerly = list(outdated.values_list("entity", flat=True))
+    outdated.delete()
     names = {key_of(name.text): name for _, name in reversed(named)}
     entities = Entity.objects.filter(workspace_id=workspace_id, key__in=names)
     ids = dict(entities.values_list("key", "id"))
@@ -71,3 +77,6 @@ def _add(workspace_id: int, named: Sequence[tuple[UUID, Name]], by_model: bool) 
     pairs = {(ids[key_of(name.text)], memory_id) for memory_id, name in named}
     mentions = [Mention(entity_id=entity, memory_id=memory, by_model=by_model) for entity, memory in pairs]
     Mention.objects.bulk_create(mentions, ignore_conflicts=True)
+    Entity.objects.filter(
+        id__in=set(formerly) - set(ids.values()), mentions=None, merged_into=None, aliases=None
+    ).delete()

@@ -1,6 +1,7 @@
-"""Without a language model: the entities in a text, from its names and identifiers."""
+"""Rules that find the entities in a text, from its names and identifiers."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -10,22 +11,44 @@ import regex
 from memories.index.english import COMMON_WORDS
 from memories.models.extraction import EntityKind
 
-MOST_NAMES = 8
-LONGEST_NAME = 100
+MAX_NAMES = 8
+MAX_NAME_CHARACTERS = 100
+# A long document gets one more name for each of these.
+CHARACTERS_A_NAME = 2000
 
-_ROLES = {"user", "assistant", "agent", "system", "human", "ai", "bot", "tool", "unknown"}
+_ROLES = {"user", "assistant", "agent", "system", "human", "ai", "bot", "tool", "unknown", "you", "me"}
+# Capitals that stress a word, or that name a format or notion which most technical texts use.
+_GENERIC = regex.compile(
+    r"yes|no|ok|note|todo|tbd|fixme|wip|must|should|shall|may|required|optional|recommended|warning|important|faq"
+    r"|readme|api|cli|ui|ux|url|uri|id|json|yaml|xml|html|https?|pr|os|cpu|true|false|none|null"
+)
+# Markup whose capitals and identifiers say nothing about the subject.
+_NOT_PROSE = regex.compile(
+    r"""^[ \t]*(?P<fence>```|~~~) (?s:.*?) (?:(?P=fence)|\Z)
+    | <!-- (?s:.*?) (?:-->|\Z)
+    | ^\#{1,6}[ ].* | ^.+\n(?:={3,}|-{3,})[ ]*$                 # a heading
+    | ^\|.*\n\|[ :|-]+$                                        # a table's header
+    | ^[ \t]*(?:[-*+]|\d+\.)[ ]\[[^]\n]{1,200}\]\(\#.*           # a line of a table of contents
+    | ^[ \t]*(?:[-*+][ ])?[*_]{2}[^*\n]{1,40}(?::[*_]{2}|[*_]{2}:|[*_]{2}[ ]*$)  # a bold label
+    | ^(?:[-*+][ ])?\p{Lu}\p{L}+(?:[ ]\p{Lu}\p{L}+){1,2}:         # a label, such as "Start Date:"
+    | ^\[[^]\n]{1,200}\]:.* | (?<=\])\([^)\s]{1,500}\) | https?://\S+
+    """,
+    regex.VERBOSE | regex.MULTILINE,
+)
+_LOWER_CASE_WORD = regex.compile(r"(?<![\w./`-])\p{Ll}{2,40}(?![\w/`-]|\.\w)")
 _CALENDAR = regex.compile(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|may|june|july|august"
     r"|(?:septem|octo|novem|decem)ber"
 )
-_WORD = r"\p{Lu}[\p{L}\p{N}]{1,40}+(?!-\d)"
+_WORD = r"\p{Lu}[\p{L}\p{N}]{1,40}+(?:\.(?:\p{Lu}{2,4}|js|io)\b)?+(?!-\d)"
 _NAME = regex.compile(
-    r"`(?P<identifier>[\w./:-]{3,60})`"
+    # A plain word in backticks is a keyword or a variable, and no name.
+    r"`(?!\p{L}\p{Ll}*`)(?P<identifier>(?=[\d./:_-]*\p{L})[\w./:-]{3,60})`|`[^`\n]{1,200}`"
     r"|(?<![\w./-])(?P<identifier>\p{Lu}{2,10}-\d{1,8}|\p{Ll}{1,20}(?:-\p{Ll}{1,20}){0,3}-(?:service|api|db|worker)"
     r"|\p{Ll}{1,20}(?:\p{Lu}\p{Ll}{1,20}){1,5}|\p{Ll}{2,20}(?:_[\p{Ll}\d]{1,20}){1,5})\b"
     rf"|(?<![\w./-])(?P<name>{_WORD}(?: {_WORD}){{0,2}})\b"
 )
-_SENTENCE_START = regex.compile(r"""(?:^|[.!?:\n*"“(-])\s*$""")
+_SENTENCE_START = regex.compile(r"""(?:^|[.!?:\n*"“(\[|>+_–—-]|\d\))\s*$""")
 # By kind: what may stand just before a name, and just after it.
 _CLUES = {
     EntityKind.PLACE: (r"\b(?:(?:lives?|lived|based|office|hosted|host|meet) in|(?:moved|flew|trip) to)", None),
@@ -44,19 +67,39 @@ class Name:
 
 
 def key_of(name: str) -> str:
+    """Folds a name's case, width and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def names_of(text: str, speaker: str | None, tags: list[str]) -> list[Name]:
+    """Returns the speaker, the names that the text uses most, and the tags."""
+    prose = _NOT_PROSE.sub("\n", text)
+    found = _in_the_singular(list(_names_in(prose)))
+    uses = Counter(key_of(name.text) for name in found)
+    # A word that the text also writes in lower case is an ordinary one.
+    in_lower_case = Counter(_LOWER_CASE_WORD.findall(prose))
+    first = {key_of(name.text): name for name in reversed(found)}
+    names = [
+        first[key] for key, count in uses.most_common() if count > in_lower_case[key] and not _GENERIC.fullmatch(key)
+    ]
     speakers = [Name(speaker, EntityKind.PERSON)] if speaker and key_of(speaker) not in _ROLES else []
-    found: dict[str, Name] = {}
-    for name in [*speakers, *_names_in(text)]:
-        found.setdefault(key_of(name.text), name)
-    return [*list(found.values())[:MOST_NAMES], *(Name(tag, EntityKind.TOPIC) for tag in tags)]
+    limit = MAX_NAMES + len(text) // CHARACTERS_A_NAME
+    return [*speakers, *names[:limit], *(Name(tag, EntityKind.TOPIC) for tag in tags)]
+
+
+def _in_the_singular(names: list[Name]) -> list[Name]:
+    """Drops the plural's "s" from an acronym, and from a name that the text also uses without it."""
+    written = {name.text for name in names}
+    singulars = (Name(name.text.removesuffix("s"), name.kind) for name in names)
+    return [
+        one if one.text in written or one.text.isupper() else name for name, one in zip(names, singulars, strict=True)
+    ]
 
 
 def _names_in(text: str) -> Iterator[Name]:
     for found in _NAME.finditer(text):
+        if not (found["identifier"] or found["name"]):
+            continue
         before = text[max(0, found.start() - 20) : found.start()]
         kind = _kind(before, text[found.end() : found.end() + 20])
         if identifier := found["identifier"]:
@@ -65,7 +108,7 @@ def _names_in(text: str) -> Iterator[Name]:
             )
             continue
         words = found["name"].split()
-        # A sentence's first capital says nothing, unless the word has another or a clue bears it out.
+        # A sentence's first word counts only if it has a second capital, or if a clue marks it as a name.
         if (
             _SENTENCE_START.search(before)
             and words[0].istitle()

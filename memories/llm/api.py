@@ -9,7 +9,7 @@ from orgs.http.api_views import WorkspaceView
 class LanguageModelView(WorkspaceView):
     @extend_schema(operation_id="get_language_model", responses=LanguageModelReply)
     def get(self, request: Request, **kwargs: str) -> Response:
-        """Read whether the organization uses the language model, and how its latest call went."""
+        """Read whether the organization uses the language model, and whether its latest call failed."""
         return Response(read_language_model(self.actor, self.workspace))
 
     @extend_schema(operation_id="change_language_model", request=LanguageModelChange, responses=LanguageModelReply)

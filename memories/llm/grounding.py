@@ -13,15 +13,16 @@ Written = Annotated[str, AfterValidator(str.strip), STORABLE]
 
 
 def figures(text: str) -> set[str]:
-    """Numbers, versions and ids: what a small change makes false."""
+    """Returns the numbers, versions and ids in a text."""
     return {term for term in text_terms(text) if any(character.isdigit() for character in term)}
 
 
 def support(written: str, source: str) -> float:
-    """The share of its telling words that the source has."""
+    """Returns the share of the written text's words, other than common ones, that the source has."""
     terms = text_terms(written).keys() & query_terms(written).keys()
     return len(terms & text_terms(source).keys()) / len(terms) if terms else 0.0
 
 
 def grounded(written: str, source: str) -> bool:
+    """Whether the source has all of the written text's figures and most of its words."""
     return figures(written) <= figures(source) and support(written, source) >= SHARE_FROM_THE_SOURCE

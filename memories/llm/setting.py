@@ -16,7 +16,7 @@ from orgs.models import Workspace
 
 
 class LanguageModelChange(Write):
-    enabled: bool = Field(description="On, the organization's memory text is sent to the operator's endpoint.")
+    enabled: bool = Field(description="When true, the organization's memory text is sent to the operator's endpoint.")
 
 
 class LanguageModelReply(BaseModel):

@@ -44,7 +44,7 @@ class EntityKind(models.TextChoices):
 
 
 class EntityQuerySet(QuerySet["Entity"]):
-    def mentioned_only_by(self, memories: Sequence[Memory]) -> "EntityQuerySet":
+    def mentioned_only_by(self, memories: Sequence[Memory | uuid.UUID]) -> "EntityQuerySet":
         """The spellings that these memories use and no others do, with their unused aliases."""
         mentioned = list(Mention.objects.filter(memory__in=memories).values_list("entity", flat=True))
         elsewhere = Mention.objects.filter(entity=OuterRef("pk")).exclude(memory__in=memories)

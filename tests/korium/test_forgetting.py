@@ -21,6 +21,7 @@ EXEMPT = {
     "orgs.Workspace": _NAMES,
     "orgs.Invitation": _NAMES,
     "orgs.Token": _NAMES,
+    "orgs.OAuthGrant": _NAMES,
     "orgs.User": _NAMES,
     "orgs.CacheEntry": "Counters of sign-in attempts.",
     "orgs.FormSubmission": "Digests, and a reply that is encrypted with a key which only the browser has.",

@@ -53,5 +53,5 @@ def change_entity(request: HttpRequest, actor: Actor, workspace: Workspace, enti
             entities.rename_entity(actor, workspace, entity_id, renaming)
         messages.success(request, "Merged." if "into" in request.POST else "Saved.")
     except (Conflict, Invalid, NotFound) as refusal:
-        messages.error(request, refusal.message)
+        messages.error(request, refusal.readable)
     return redirect("entity", **workspace.url_kwargs, entity_id=entity_id)

@@ -1,12 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from memories.core.changes import changing
 from memories.extraction import entities, mentions
 from memories.extraction.entities import Merging, Renaming
 from memories.extraction.names import names_of
 from memories.extraction.tasks import ENTITY_SCAN
 from memories.forget.forget import forget_memory
 from memories.models.extraction import Entity
+from memories.undo.undo import Work, undo
 from orgs.errors import Conflict, Forbidden, NotFound
 from tests.support.jobs import finish_jobs
 from tests.support.notes import Notes, turns
@@ -40,13 +42,49 @@ def test_rules_find_names_and_identifiers(text, expected):
     assert {name.text: name.kind for name in names_of(text, "assistant", [])} == expected
 
 
+def test_a_documents_headings_labels_and_code_are_no_entities():
+    document = """# Retry Proposal
+- Start Date: 2024-03-01
+- [Design Details](#design-details)
+
+## Summary
+**Open Questions**: we MUST retry each `commit` in a TaskRun, as TaskRuns fail on GOV.UK.
+Each Worker has a queue, and a worker reads [the guide](https://example.com/Kafka_Guide).
+
+| Option | Cost |
+|---|---|
+
+```yaml
+apiVersion: Pod
+```
+"""
+    assert [name.text for name in names_of(document, None, [])] == ["TaskRun", "GOV.UK"]
+
+
+def test_among_many_memories_an_entity_of_one_or_of_nearly_all_is_not_shown(notes, monkeypatch):
+    monkeypatch.setattr(entities, "MANY_MEMORIES", 3)
+    for text in ("Builds run on Jenkins.", "Tests need Jenkins.", "Lunch is in Lisbon."):
+        notes.save(text, tags=["wiki"])
+    assert mentioned(notes) == {"Jenkins": 2}
+
+
+def test_a_notes_entities_follow_a_change_of_its_tags_and_go_when_it_is_undone(notes):
+    note = notes.save("Builds run on Jenkins.", tags=["old"], session="run")
+    assert mentioned(notes) == {"Jenkins": 1, "old": 1}
+    with changing(notes.actor.in_session("run"), notes.workspace, "memory.retagged") as change:
+        change.update(note, tags=["new"])
+    assert mentioned(notes) == {"Jenkins": 1, "new": 1} and Entity.objects.count() == 2
+    undo(notes.actor, notes.workspace, Work(session="run"))
+    assert not Entity.objects.exists()
+
+
 def test_entities_come_from_text_speakers_and_tags_of_current_memories(notes, monkeypatch):
     monkeypatch.setattr(mentions, "ENTRIES_AT_ONCE", 2)
     old = notes.save("Builds run on Jenkins.", tags=["ci"])
     notes.save(turns=turns("Is the wiki on JENKINS too?", "It is not."))
     assert mentioned(notes) == {"Jenkins": 2, "ci": 1, "Ines": 1, "Olaf": 1}
     notes.save("Builds run on Drone.", replaces=old.id)
-    assert mentioned(notes) == {"Jenkins": 1, "Drone": 1, "Ines": 1, "Olaf": 1}
+    assert mentioned(notes) == {"Jenkins": 1, "Drone": 1, "ci": 1, "Ines": 1, "Olaf": 1}
     assert not mentions.unread_indexes().exists()
 
 

@@ -3,8 +3,7 @@ from playwright.sync_api import expect
 
 from memories.extraction import jobs
 from memories.extraction.extraction import Chat, facts_of, start_extraction
-from memories.extraction.fact_rules import stated
-from memories.extraction.pasted_chats import pasted_chat
+from memories.extraction.fact_rules import stated_facts
 from memories.extraction.tasks import EXTRACTION
 from memories.forget.forget import forget_memory
 from memories.models import Memory
@@ -48,7 +47,7 @@ def extracted(notes, **chat):
     ],
 )
 def test_rules_pick_only_sentences_that_state_something(sentence, label):
-    assert list(stated(sentence)) == ([(sentence, label)] if label else [])
+    assert list(stated_facts(sentence)) == ([(sentence, label)] if label else [])
 
 
 def test_posted_chat_becomes_pending_facts_that_point_at_their_turns(celery_worker, api, cast, notes):
@@ -84,13 +83,30 @@ def test_transcript_saved_with_extract_gives_facts_that_are_forgotten_with_it(ca
     assert not Memory.objects.exists()
 
 
-def test_forget_deletes_a_chat_that_still_waits(cast, notes):
+def test_facts_stay_in_the_scope_of_their_chat(notes):
+    notes.save(turns=CHAT, scope="ines", extract=True)
+    extracted(notes, turns=CHAT, scope="olaf")
+    assert (
+        sorted(Memory.objects.filter(status="pending").values_list("scope", flat=True)) == ["ines"] * 2 + ["olaf"] * 2
+    )
+
+
+def test_a_wrapped_sentence_is_picked_whole():
+    assert [
+        sentence for sentence, _ in stated_facts("Notes\n- We decided to keep events\n  in the database\n- Lunch")
+    ] == ["We decided to keep events in the database"]
+
+
+def test_forget_deletes_only_the_waiting_chat_that_quotes_the_memory(cast, notes):
+    other = start_extraction(cast.inner_admin, notes.workspace, Chat(text="We decided to release on Tuesdays."))
     job = start_extraction(notes.actor, notes.workspace, Chat(turns=CHAT))
     forget_memory(cast.admin, cast.inner, notes.save(CHAT[1]["text"]).id)
     finish_jobs(EXTRACTION)
     job.refresh_from_db()
     assert (job.chat, job.fact_ids, job.done) == ([], [], True)
     assert "Send it again" in job.notices[0]
+    other.refresh_from_db()
+    assert len(other.fact_ids) == 1
 
 
 def test_job_killed_halfway_is_finished_by_another_worker(notes, monkeypatch):
@@ -127,14 +143,14 @@ def test_model_turned_off_halfway_is_sent_no_more_of_the_chat(notes, language_mo
         LanguageModelSetting.objects.update(enabled=False)
         return []
 
-    monkeypatch.setattr(jobs, "STRETCH_PARTS", 1)
+    monkeypatch.setattr(jobs, "CHUNK_PARTS", 1)
     monkeypatch.setattr(jobs, "facts_by_model", turned_off_meanwhile)
     assert len(extracted(notes, turns=CHAT).fact_ids) == 2
     assert sent == [1]
 
 
 def test_extraction_says_when_it_stops_at_its_limit_or_leaves_out_a_credential(notes, monkeypatch):
-    monkeypatch.setattr(jobs, "MOST_FACTS", 1)
+    monkeypatch.setattr(jobs, "MAX_FACTS", 1)
     job = extracted(notes, turns=turns("We decided to use the key -----BEGIN RSA PRIVATE KEY----- here.") + CHAT)
     assert [fact.metadata["turn"] for fact in facts_of(job)] == [3]
     assert ["credential" in job.notices[0], "stopped at 1" in job.notices[1]] == [True, True]
@@ -145,16 +161,6 @@ def test_viewer_cannot_extract_and_one_source_is_needed(api, cast):
         start_extraction(cast.viewer, cast.inner, Chat(text="We decided to try."))
     for body in ({}, {"text": "a", "turns": CHAT}, {"text": " "}):
         assert api(cast.member).post(f"{W}extract/", body).status_code == 400
-
-
-def test_pasted_chat_is_split_at_its_speakers():
-    chat = pasted_chat("Stand-up\r\n[09:01] Ines: Hello.\r\nDecision: ship it.\r\n**Olaf:** See http://x.example: a")
-    assert [(turn.speaker, turn.text) for turn in chat.turns] == [
-        ("unknown", "Stand-up"),
-        ("Ines", "Hello.\r\nDecision: ship it."),
-        ("Olaf", "See http://x.example: a"),
-    ]
-    assert pasted_chat("Lesson: warm the cache.\nDecision: ship it.").turns is None
 
 
 def test_model_rewords_facts_and_what_the_chat_does_not_bear_out_is_dropped(notes, language_model):
