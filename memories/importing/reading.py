@@ -32,6 +32,7 @@ class Reading:
         self.columns = columns or {}
         self.dates = DateReader(date_order)
         self.formats: dict[str, None] = {}
+        self.ambiguous_place: str | None = None
 
     def __iter__(self) -> Iterator[Finding]:
         for document in self.source.documents():

@@ -36,6 +36,7 @@ class Document:
     name: str
     open: Callable[[], Any]
     modified: datetime | None = None
+    skipped: str = ""
 
     @property
     def suffix(self) -> str:
@@ -123,6 +124,22 @@ class Archive:
                 # 1980 is what a zip holds when it was given no time.
                 modified = datetime(*member.date_time, tzinfo=UTC) if member.date_time[0] > 1980 else None
             yield _unpacked(Document(printable(str(path)), partial(self.zip.open, member), modified))
+
+
+@contextmanager
+def open_path(path: Path) -> Iterator[Source]:
+    """Open a file or a folder on this machine."""
+    try:
+        if path.exists() and not path.is_dir() and not path.is_file():
+            raise Unreadable(f"{path} is a pipe or a device. Save its content as a file, and import that.")
+        file = None if path.is_dir() else path.open("rb")
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}.") from None
+    if file is None:
+        yield open_folder(path)
+    else:
+        with file:
+            yield open_file(file, path.name, modified_at(path))
 
 
 def open_file(file: IO[bytes], name: str, modified: datetime | None = None) -> Source:

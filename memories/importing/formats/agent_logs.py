@@ -22,6 +22,7 @@ _INSERTED = re.compile(
     re.DOTALL,
 )
 _CODEX_INSERTED = re.compile(r"# AGENTS\.md instructions|</?image\b[^<>]*>\Z")
+# Open tabs and the selection come before the first of these lines, and attached files after the second.
 _CODEX_REQUEST = "## My request for Codex:"
 _GEMINI_ATTACHED = "--- Content from referenced files ---"
 
@@ -48,6 +49,14 @@ def read_chats(entries: Iterable[Any]) -> list[Chat]:
             read = {"claude-code": _claude_code, "codex": _codex, "gemini-cli": _gemini, "cursor": _cursor}[agent]
             return [chat for chat in read(chain([record], records)) if chat.messages]
     return []
+
+
+def typed_text(text: str) -> str:
+    """Return what the person typed in a prompt, without what the client or the editor added to it."""
+    text = text.split(_CODEX_REQUEST, 1)[-1].split(_GEMINI_ATTACHED, 1)[0]
+    # A tag that is never closed is the person's own text.
+    text = _INSERTED.sub(lambda found: "" if found[2] is None else found[0], text)
+    return _UNSTORABLE.sub("\ufffd", text).strip()
 
 
 def agent_of(names: Iterable[str]) -> str:
@@ -149,21 +158,15 @@ def _codex(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
             header = header or item
         elif kind == "message" and role in ("user", "assistant"):
             texts = [text for text in _texts(item.get("content")) if not _CODEX_INSERTED.match(text.strip())]
-            log.append((_codex_message(role, texts, dated), False))
+            log.append((_message(role, texts, dated), False))
         elif kind in ("user_message", "agent_message"):
             role = "user" if kind == "user_message" else "assistant"
-            log.append((_codex_message(role, _texts(item.get("message")), dated), True))
+            log.append((_message(role, _texts(item.get("message")), dated), True))
         elif kind == "thread_rolled_back" and isinstance(item.get("numturns"), int):
             log.append((item["numturns"], True))
         title = _string(item, "threadname") or title
     if not _fields(header.get("source")).keys() & {"subagent", "internal"}:
         yield Chat("codex", _string(header, "id"), title, _codex_replay(log))
-
-
-def _codex_message(speaker: str, texts: list[str], record: dict[str, Any]) -> Message | None:
-    if speaker == "user":  # The editor extension puts open tabs and the selection before this heading.
-        texts = [text.split(_CODEX_REQUEST, 1)[-1] for text in texts]
-    return _message(speaker, texts, record)
 
 
 def _codex_replay(log: list[tuple[Message | int | None, bool]]) -> list[Message]:
@@ -205,9 +208,7 @@ def _gemini(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
 def _gemini_message(record: dict[str, Any]) -> Message | None:
     kind = _word(record, "type")
     text = "".join(_texts(record.get("displaycontent") or record.get("content")))
-    if kind == "user":
-        return _message("user", [text.split(_GEMINI_ATTACHED, 1)[0]], record)
-    return _message("assistant", [text], record) if kind == "gemini" else None
+    return _message("user" if kind == "user" else "assistant", [text], record) if kind in ("user", "gemini") else None
 
 
 def _cursor(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
@@ -224,8 +225,7 @@ def _cursor(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
 
 def _message(speaker: str, texts: list[str], record: dict[str, Any]) -> Message | None:
     if speaker == "user":
-        # A tag that is never closed is the person's own text.
-        texts = [_INSERTED.sub(lambda found: "" if found[2] is None else found[0], text).strip() for text in texts]
+        texts = [typed_text(text) for text in texts]
     text = _UNSTORABLE.sub("\ufffd", "\n\n".join(text for text in texts if text.strip()))
     return Message(speaker, text, record.get("timestamp")) if text else None
 
