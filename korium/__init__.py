@@ -1,3 +1,3 @@
 """Settings, URLs, the ASGI and Celery applications, the MCP server and the launcher."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

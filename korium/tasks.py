@@ -12,6 +12,7 @@ from memories.importing import tasks as importing
 from memories.index import tasks as index
 from memories.review import tasks as review
 from orgs import jobs
+from orgs.oauth import tasks as oauth
 from ranking.brief import tasks as brief
 from ranking.fade import tasks as fade
 from ranking.search import tasks as search
@@ -49,6 +50,7 @@ app.conf.beat_schedule = {
         _every(settings.KORIUM_BEAT_SECONDS, jobs.wake_waiting_organizations),
         _every(settings.KORIUM_BEAT_SECONDS, search.count_recalls),
         _every(HOUR, importing.drop_old_imports),
+        _every(HOUR, oauth.clear_unused_oauth_clients),
         _every(HOUR, review.queue_stale_memories),
         _every(HOUR, search.drop_old_searches),
         _every(HOUR, tuning.drop_old_sweeps),

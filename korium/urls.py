@@ -26,6 +26,7 @@ from memories.review import urls as review
 from memories.undo import urls as undo
 from orgs.http import error_pages
 from orgs.members import urls as members
+from orgs.oauth import urls as oauth
 from orgs.sign_in import urls as sign_in
 from orgs.tokens import urls as tokens
 from orgs.workspaces import urls as workspaces
@@ -81,6 +82,7 @@ rest = [
 site = [
     *home_pages.site,
     *members.site,
+    *oauth.site,
     *sign_in.site,
     *tokens.site,
     *workspaces.site,
