@@ -1,6 +1,7 @@
 // Behaviour shared by every page. Pages also work without it.
 "use strict";
 
+const SELF_SAVING = "form[method=post][hx-trigger=change]";
 const TIME_FORMATS = {
   day: { dateStyle: "medium", timeZone: "UTC" },
   date: { dateStyle: "medium" },
@@ -46,6 +47,8 @@ htmx.onLoad((element) => {
   showLocalTimes(root);
   // After Back, the browser would refill these with values that were never saved, or that someone else typed.
   for (const form of root.querySelectorAll("body[data-user] form[method=post]")) form.setAttribute("autocomplete", "off");
+  // A switch that was moved before htmx had loaded has sent nothing.
+  for (const form of element.querySelectorAll(SELF_SAVING)) form.reset();
 });
 
 // Some browsers keep even a no-store page for Back. It may be out of date, or its reader may have signed out.
@@ -58,7 +61,7 @@ addEventListener("pageshow", ({ persisted }) => {
 // A switch that saves itself goes back to its stored position when the request fails.
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr } }) => {
   const failed = xhr.status === 0 || xhr.status >= 400;
-  if (failed && elt.matches("form[method=post][hx-trigger=change]")) elt.reset();
+  if (failed && elt.matches(SELF_SAVING)) elt.reset();
 });
 
 // The second click of a double click may land on a button that has replaced the first one, even on the next page.
