@@ -147,7 +147,7 @@ def _proposed_before(change: Change, unsaved: Unsaved, old: Memory | None) -> Me
     copies = exact_copies(change.workspace, unsaved)
     proposals = [copy for copy in copies if copy.status in (Status.PENDING, Status.REJECTED)]
     item = ReviewItem.objects.filter(memory__in=proposals, other=old).first()
-    return item and change.get(item.memory_id)
+    return change.get(item.memory_id) if item else None
 
 
 def _carry_out(

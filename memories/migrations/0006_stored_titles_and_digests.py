@@ -28,8 +28,8 @@ DIGESTS = """
 
 
 def digest_notes_again(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    notes = apps.get_model("memories", "Memory").objects.filter(turn_count=0).order_by("id")
-    notes = notes.values_list("id", "scope", "text", "digest", "wording_digest")
+    memories = apps.get_model("memories", "Memory").objects.order_by("id")
+    notes = memories.filter(turn_count=0).values_list("id", "scope", "text", "digest", "wording_digest")
     rows = list(notes[:BATCH])
     while rows:
         changed = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
 from memories.review.queue import existing_of
-from memories.review.verdicts import Verdict, verdicts_for
+from memories.review.verdicts import Verdict, verdicts_for, verdicts_for_admins
 from memories.review.word_diff import marked_pair
 
 _KEYS = {
@@ -54,11 +54,10 @@ class Card:
     def of(cls, item: ReviewItem, may_change_pinned: bool) -> "Card":
         other = existing_of(item)
         verdicts, effect = verdicts_for(item, other), _effect(item, other)
-        if other and other.pinned and not may_change_pinned:
-            verdicts = [verdict for verdict in verdicts if verdict not in (Verdict.CONFIRM, Verdict.EDIT)]
-            effect = "The existing one is pinned, so only an admin can confirm this."
-        elif item.kind == Kind.STALE and item.memory.pinned and not may_change_pinned:
-            verdicts = [verdict for verdict in verdicts if verdict not in (Verdict.ARCHIVE, Verdict.EDIT)]
+        if not may_change_pinned:
+            verdicts = [verdict for verdict in verdicts if verdict not in verdicts_for_admins(item, other)]
+            if other and other.pinned:
+                effect = "The existing one is pinned, so only an admin can confirm this."
         labels = {Verdict.CONFIRM: "Confirm", Verdict.REJECT: "Reject", Verdict.ARCHIVE: "Archive"}
         if other:
             labels |= {Verdict.KEEP_BOTH: "Keep both", Verdict.CONFLICT: "Mark as conflict"}

@@ -66,6 +66,14 @@ def verdicts_for(item: ReviewItem, other: Memory | None) -> list[Verdict]:
     return [verdict for verdict in offered if verdict != Verdict.EDIT or not item.memory.turn_count]
 
 
+def verdicts_for_admins(item: ReviewItem, other: Memory | None) -> set[Verdict]:
+    """Returns the answers that would change a pinned memory, or let in a change to it that waits for an admin."""
+    if other and other.pinned:
+        waits = item.reason == Reason.PINNED and item.memory.status == Status.PENDING
+        return set(Verdict) - {Verdict.REJECT} if waits else {Verdict.CONFIRM, Verdict.EDIT}
+    return {Verdict.EDIT, Verdict.ARCHIVE} if item.memory.pinned else set()
+
+
 def settle_item(
     actor: Actor, workspace: Workspace, item_id: UUID, verdict: Verdict, text: str | None = None
 ) -> Settled:
@@ -78,6 +86,8 @@ def settle_item(
         other = other and change.get(other.id)
         if verdict not in (offered := verdicts_for(item, other)):
             raise Conflict(f"This item takes {', '.join(offered)}, but not {verdict}.")
+        if other and other.pinned and verdict in verdicts_for_admins(item, other):
+            change.require_alterable(other)
         match verdict:
             case Verdict.CONFIRM | Verdict.EDIT:
                 change.settle(item, Outcome.CONFIRMED)

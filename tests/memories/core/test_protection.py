@@ -101,6 +101,17 @@ def test_only_an_admin_changes_a_pinned_memory_in_place(desk, cast, pinned, rout
     assert content(desk, pinned) != before
 
 
+@pytest.mark.parametrize("verdict", [Verdict.KEEP_BOTH, Verdict.CONFLICT])
+def test_a_member_cannot_let_their_own_change_in_beside_the_pinned_memory(desk, cast, verdict):
+    pinned = acts.pin_memory(cast.inner_admin, desk.workspace, desk.save(RULE).id)
+    edit.edit_memory(cast.member, desk.workspace, pinned.id, OPPOSITE)
+    [item] = desk.items()
+    with pytest.raises(Protected):
+        settle_item(cast.member, desk.workspace, item.id, verdict)
+    settle_item(cast.member, desk.workspace, item.id, Verdict.REJECT)
+    assert desk.current() == {RULE}
+
+
 def test_a_correction_keeps_what_it_does_not_state(desk, cast, pinned):
     change_details(cast.inner_admin, desk.workspace, pinned.id, Details(tags=["pci"]))
     before = content(desk, pinned)
