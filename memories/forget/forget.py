@@ -1,11 +1,12 @@
 """Forgetting a memory or a whole scope: the words leave every table, and tombstones stay."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import BooleanField
+from django.db.models import BooleanField, Count
 from django.db.models.expressions import RawSQL
 
 from memories.core import tombstones
@@ -17,14 +18,16 @@ from memories.forget.forgotten import Forgotten
 from memories.forget.plan import EVERY_VERSION, Choice, Forgetting, plan_forgetting, relatives_of
 from memories.forget.traces import TRACES, Trace
 from memories.index.entries import lock_index
-from memories.models import Memory
+from memories.models import Entry, Memory
 from memories.models.review import Origin
 from memories.types import Status
 from orgs.access import Actor, Right, require
 from orgs.errors import Conflict, Invalid
 from orgs.models import AuditEntry, Workspace
 
-FORGOTTEN_AT_ONCE = 500
+MEMORIES_AT_ONCE = 500
+# A long document has many index entries, and removing them loads their terms and vectors.
+ENTRIES_AT_ONCE = 2000
 
 _UPDATES_A_DELETED_MEMORY = """EXISTS (
     SELECT FROM jsonb_array_elements(details -> 'steps') AS step
@@ -62,16 +65,22 @@ def forget_scope(actor: Actor, workspace: Workspace, scope: str) -> int:
         for trace in TRACES:
             if trace.erase_scope:
                 trace.erase_scope(workspace, scope)
-    memories = Memory.objects.filter(workspace=workspace, scope=scope).defer("text")
     count = 0
     while True:
         with changing(actor, workspace, "memory.forgotten") as change:
-            if not (batch := list(memories[:FORGOTTEN_AT_ONCE])):
+            if not (batch := _next_batch(workspace, scope)):
                 _blank_audit_steps(workspace)
                 return count
             _erase_traces(Forgotten(workspace, batch), [trace for trace in TRACES if not trace.erase_scope])
             _delete(change, batch)
         count += len(batch)
+
+
+def _next_batch(workspace: Workspace, scope: str) -> list[Memory]:
+    batch = list(Memory.objects.filter(workspace=workspace, scope=scope).defer("text")[:MEMORIES_AT_ONCE])
+    entries = dict(Entry.objects.filter(memory__in=batch).values_list("memory").annotate(Count("memory")))
+    totals = accumulate(entries.get(memory.id, 0) for memory in batch)
+    return batch[: max(1, sum(total <= ENTRIES_AT_ONCE for total in totals))]
 
 
 def _erase_traces(forgotten: Forgotten, traces: Iterable[Trace[Any]]) -> None:

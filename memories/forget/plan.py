@@ -23,7 +23,7 @@ from orgs.models import User, Workspace
 class Choice(Write):
     """Which of the memory's versions and near copies go with it."""
 
-    this_version_only: bool = Field(False, description="Keep all of its other versions.")
+    this_version_only: bool = Field(False, description="Keep its other versions, unless one has the very same text.")
     keep: list[UUID] = Field(default_factory=list, description="Versions to keep, from `versions` in `copies`.")
     also: list[UUID] = Field(default_factory=list, description="More to forget, from `near_copies` in `copies`.")
 
@@ -98,7 +98,9 @@ def plan_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives, ch
     """Applies the choice. Raises Forbidden if it would erase something that the actor may not."""
     _require_listed("keep", choice.keep, relatives.versions, "another version of this memory")
     _require_listed("also", choice.also, relatives.near_copies, "a near copy of this memory")
-    versions = [] if choice.this_version_only else [each for each in relatives.versions if each.id not in choice.keep]
+    versions = [each for each in relatives.versions if each.id not in choice.keep]
+    if choice.this_version_only:
+        versions = [each for each in versions if _reads_the_same(each, relatives.memory)]
     near_copies = [each for each in relatives.near_copies if each.id in choice.also]
     chosen = {memory.id for memory in (relatives.memory, *versions, *near_copies)}
     kept = {memory.id for memory in relatives.versions + relatives.near_copies} - chosen
@@ -137,6 +139,11 @@ def suggested_choice(actor: Actor, workspace: Workspace, relatives: Relatives, t
 def may_forget(limited_to: User | None, memory: Memory) -> bool:
     """Takes what `limited_to_own_work` returned."""
     return limited_to is None or (memory.author_id == limited_to.id and not memory.pinned)
+
+
+def _reads_the_same(version: Memory, memory: Memory) -> bool:
+    """True of the fuller note of a merge, and of a text that the history went back to."""
+    return (version.title, version.text, version.digest) == (memory.title, memory.text, memory.digest)
 
 
 def _same_words(workspace: Workspace, ids: copies.Ids) -> copies.Ids:

@@ -10,7 +10,7 @@ from orgs.access import Actor, Right, require
 from orgs.audit import readable_entries
 from orgs.http.paging import Page, PageQuery, paginate
 from orgs.inputs import STORABLE
-from orgs.models import AuditEntry, Token, Workspace
+from orgs.models import AuditEntry, Token, User, Workspace
 
 _INTERNAL_DETAILS = ("steps", "undone_parts", "memories")
 
@@ -30,6 +30,12 @@ def list_entries(actor: Actor, workspace: Workspace, query: LogQuery) -> Page[Au
     if query.session:
         entries = entries.filter(session=query.session)
     return paginate(entries, ("-id",), query.cursor, query.limit)
+
+
+def people_in_log(actor: Actor, workspace: Workspace) -> QuerySet[User]:
+    """Returns the people and service accounts that have written to the workspace."""
+    require(actor, workspace, Right.READ)
+    return User.objects.filter(Exists(AuditEntry.objects.filter(workspace=workspace, user=OuterRef("id"))))
 
 
 def tokens_in_log(actor: Actor, workspace: Workspace) -> QuerySet[Token]:

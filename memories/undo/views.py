@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from memories.models import Memory
 from memories.undo import undo
-from memories.undo.audit_log import LogQuery, list_entries, tokens_in_log
+from memories.undo.audit_log import LogQuery, list_entries, people_in_log, tokens_in_log
 from memories.undo.reversal import memories_in
 from memories.undo.wording import action_title, details_in_words
 from orgs.access import Actor, Right
@@ -71,8 +71,15 @@ def audit(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpRespo
         entries = list(run)
         rows = [_entry_row(entry, named[entry], excerpts) for entry in entries]
         sessions.append((entries[0], rows, any(row.can_be_undone for row in rows)))
-    tokens = tokens_in_log(actor, workspace)
-    context = {"workspace": workspace, "query": query, "page": page, "sessions": sessions, "tokens": tokens}
+    context = {
+        "workspace": workspace,
+        "query": query,
+        "page": page,
+        "sessions": sessions,
+        # The organization's own entries may be by someone who has not written to this workspace.
+        "people": sorted({*people_in_log(actor, workspace), *(entry.user for entry in named if entry.user)}, key=str),
+        "tokens": tokens_in_log(actor, workspace),
+    }
     return render(request, "memories/undo/audit.html", context)
 
 

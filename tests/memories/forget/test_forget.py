@@ -189,6 +189,13 @@ def test_forgetting_a_merge_can_leave_a_colleagues_clean_note(desk, cast):
     assert desk.found("lunch") == [clean.text] and not tables_holding("zebrafjord")
 
 
+def test_this_version_only_does_not_bring_back_an_earlier_version_with_the_same_text(desk, cast):
+    clean = desk.save("Ask Ines for the phrase.", replaces=desk.save(SECRET).id)
+    again = desk.save(SECRET, replaces=clean.id)
+    forget_memory(cast.member, desk.workspace, again.id, choice=Choice(this_version_only=True))
+    assert desk.current() == {clean.text} and not tables_holding("zebrafjord")
+
+
 def test_a_near_copy_is_offered_ticked_and_goes_only_if_chosen(desk, cast, api, client):
     memory = desk.save("The VPN shared key is Walrus7Pickle for all staff.")
     near = desk.save("For all staff, the shared VPN key is Walrus7Pickle.")
@@ -214,7 +221,7 @@ def test_copies_lists_a_copy_only_in_workspaces_that_the_actor_can_read(desk, ca
 
 
 def test_forgetting_a_scope_takes_all_of_it_and_nothing_else(desk, cast, monkeypatch):
-    monkeypatch.setattr(forget, "FORGOTTEN_AT_ONCE", 2)
+    monkeypatch.setattr(forget, "MEMORIES_AT_ONCE", 2)
     scope = "zebrafjord-7"
     others = {desk.save("Is vegetarian.", scope=name) for name in ("", "user-2")}
     old = desk.save("Is vegetarian.", scope=scope, key="diet", links=[other.id for other in others])
