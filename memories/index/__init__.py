@@ -1,1 +1,1 @@
-"""The word index and the meaning index: derived data, changed with the memory and rebuilt by `reindex`."""
+"""The word index and the meaning index: derived data, changed with each memory and rebuilt when outdated."""

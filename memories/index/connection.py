@@ -1,6 +1,6 @@
 """The connection that a search reads from, and binary statements on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,24 +16,24 @@ Connection = psycopg.Connection[Any]
 
 
 def primary_connection() -> Connection:
-    """Django's own connection, so that its transaction covers what is done here."""
+    """Returns Django's own connection, so that its transaction covers these statements."""
     connection.ensure_connection()
     return connection.connection
 
 
 def reading_connection() -> Connection:
-    """Where the two halves of a search are read."""
+    """Returns the connection that a search reads from: a replica that has caught up, or else the primary."""
     return replica.caught_up_replica() or primary_connection()
 
 
 def run(database: Connection, statement: str, parameters: Sequence[Any] | dict[str, Any]) -> list[Any]:
-    """Bind on the server and read in binary, which Django's cursor does not: packed postings would travel as hex."""
+    """Runs a statement with server-side binding and binary results. Django's cursor would send postings as hex."""
     try:
         return _run(database, statement, parameters)
     except OperationalError as error:
         if not replica.is_replica(database):
             raise
-        # The primary is at least as far on, so a search can change over between any two statements.
+        # The primary has all that the replica had, so a search can switch between any two statements.
         replica.give_up(error)
         return _run(primary_connection(), statement, parameters)
 
@@ -44,6 +44,11 @@ def _run(database: Connection, statement: str, parameters: Sequence[Any] | dict[
         cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
         cursor.execute(statement, parameters, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def integer_array(numbers: Iterable[int]) -> str:
+    """Writes an `integer[]` as text. psycopg's own adapter inspects every item, and is several times slower."""
+    return f"{{{','.join(map(str, numbers))}}}"
 
 
 def unpack_vector(binary: bytes | memoryview) -> Vector:

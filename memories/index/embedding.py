@@ -4,6 +4,7 @@ import functools
 import threading
 import unicodedata
 from collections.abc import Collection, Iterable
+from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +18,23 @@ from memories.index.transformer import Transformer, fetch_model, on_every_core
 
 Vector = NDArray[np.float32]
 
+# Questions with their answers. Their cosines, matched and mismatched, give each model's own scale.
+_CALIBRATION = {
+    "When does the library close?": "The reading rooms are open until eight in the evening.",
+    "why was the flight delayed": "Fog kept every plane on the ground for three hours.",
+    "How do I get a new password?": "Use the reset link on the sign-in page to choose another one.",
+    "Who waters the plants?": "The gardener looks after the flowers on Tuesdays.",
+    "price of a concert ticket": "Seats for the orchestra's performance cost forty euros.",
+    "What made the server crash?": "The machine ran out of memory and the process was killed.",
+    "Which glue holds wood?": "Join the timber with a resin adhesive and clamp it overnight.",
+    "treatment for a sprained ankle": "Rest the injured foot and keep ice on the swelling.",
+}
+
 _loading = threading.Lock()
 
 
 class _Recipe(NamedTuple):
-    """All that decides a stored vector."""
+    """The settings that determine a stored vector."""
 
     name: str
     weights: str
@@ -39,8 +52,19 @@ class _Recipe(NamedTuple):
 
 
 def model_name() -> str:
-    """What an index records about the model that built it."""
+    """Names the configured model, with its weights file, pooling and prefix."""
     return ":".join(_Recipe.configured()).removesuffix(":mean:")
+
+
+def model_revision() -> str:
+    """Returns a digest of the weights, which changes when a model is replaced under the same name."""
+    return _digest_of_weights(settings.KORIUM_EMBEDDING_MODEL, settings.KORIUM_EMBEDDING_FILE)
+
+
+@functools.lru_cache(maxsize=1)
+def _digest_of_weights(name: str, weights: str) -> str:
+    with (fetch_model(name, weights) / weights).open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()[:12]
 
 
 def model_folder() -> Path:
@@ -57,12 +81,28 @@ class Embedder:
             raise ImproperlyConfigured(f"KORIUM_EMBEDDING_MODEL must give a vector per token; {recipe.name} does not.")
 
     def embed(self, text: str) -> Vector:
-        return self._pooled(self._recipe.text_prefix, _usual_width(text))
+        return self._pooled(self._recipe.text_prefix, _normal_width(text))
 
     def embed_query(self, query: str) -> Vector:
-        """The model reads the whole of a question, but the words that only frame it are left out of the mean."""
-        query = _usual_width(query)
+        """Embeds a query. The model reads every word, but "which", "did" and the like are left out of the mean."""
+        query = _normal_width(query)
         return self._pooled(settings.KORIUM_EMBEDDING_QUERY_PREFIX.strip(), query, question_frame(query))
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is one token of the model's vocabulary, as only real and fairly common words are."""
+        return self._model.count_tokens(word) == 1
+
+    def closeness(self, cosine: float) -> float:
+        """Rescales a cosine so that, for any model, unrelated texts are near 0 and a reworded answer is near 1."""
+        unrelated, related = self._scale
+        return (cosine - unrelated) / (related - unrelated)
+
+    @functools.cached_property
+    def _scale(self) -> tuple[float, float]:
+        questions = np.array([self.embed_query(question) for question in _CALIBRATION])
+        cosines = questions @ np.array([self.embed(answer) for answer in _CALIBRATION.values()]).T
+        matched = np.eye(len(cosines), dtype=bool)
+        return float(cosines[~matched].mean()), float(cosines[matched].mean())
 
     def embed_all(self, texts: Iterable[str]) -> dict[str, Vector]:
         return on_every_core(self.embed, texts)
@@ -77,7 +117,7 @@ class Embedder:
         return unit_length(tokens.sum(axis=0))
 
 
-def _usual_width(text: str) -> str:
+def _normal_width(text: str) -> str:
     """A model's vocabulary has "API", but not "ＡＰＩ"."""
     return unicodedata.normalize("NFKC", text)
 

@@ -1,4 +1,4 @@
-"""Making the indexes agree with the rows. Everything here runs under the workspace's lock."""
+"""Keeping the index entries in step with the memories. Everything here runs under the workspace's lock."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,10 +7,11 @@ from uuid import UUID
 from django.db import connection
 from pgvector import HalfVector
 
-from memories.index.connection import primary_connection, run
-from memories.index.embedding import Vector, embedder, model_name
+from memories.index.connection import primary_connection, run, unpack_vector
+from memories.index.embedding import Vector, embedder
 from memories.index.passages import Passage, passages_of
 from memories.index.postings import add_postings, remove_postings
+from memories.index.version import FORMAT, model_version, usable_models
 from memories.models import IndexState, Memory, Turn
 from memories.types import Status
 
@@ -19,13 +20,30 @@ INLINE_TEXTS = 32
 
 Vectors = Mapping[str, Vector]
 
-_COPY = """
-    COPY memories_entry (
-        workspace_id, number, memory_id, turn, start, stop, length,
-        tiebreak, words_digest, meaning_digest, embedding, terms
-    ) FROM STDIN (FORMAT BINARY)
+_COLUMNS = {
+    "workspace_id": "int8",
+    "number": "int4",
+    "memory_id": "uuid",
+    "turn": "int4",
+    "start": "int4",
+    "stop": "int4",
+    "text": "text",
+    "truncated": "bool",
+    "heading": "text",
+    "saved_at": "timestamptz",
+    "series": "int8",
+    "length": "int4",
+    "tiebreak": "int8",
+    "words_digest": "int8",
+    "meaning_digest": "int8",
+    "embedding": "bytea",
+    "terms": "text[]",
+}
+_COPY = f"COPY memories_entry ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+_VECTORS = """
+    SELECT meaning_digest, embedding FROM memories_entry JOIN memories_indexstate USING (workspace_id)
+    WHERE memory_id = ANY(%s::uuid[]) AND embedding IS NOT NULL AND model = ANY(%s)
 """
-_COPY_TYPES = ["int8", "int4", "uuid", "int4", "int4", "int4", "int4", "int8", "int8", "int8", "bytea", "text[]"]
 _STORED = """
     SELECT memory_id, words_digest, meaning_digest, number, embedding IS NOT NULL
     FROM memories_entry WHERE memory_id = ANY(%s)
@@ -37,7 +55,7 @@ _REMOVE = """
 
 
 def lock_index(workspace_id: int) -> IndexState:
-    """One lock for each workspace: writers that share posting rows would deadlock without it."""
+    """Takes the workspace's write lock. Writers that share posting rows would deadlock without it."""
     return IndexState.objects.select_for_update().get_or_create(workspace_id=workspace_id)[0]
 
 
@@ -45,6 +63,21 @@ def embed_if_short(passages: Iterable[Passage], known: Vectors | None = None) ->
     known = known or {}
     missing = {text for passage in passages for text in passage.texts if text not in known}
     return {**known, **embedder().embed_all(missing)} if 0 < len(missing) <= INLINE_TEXTS else known
+
+
+def stored_vectors(memory_ids: Sequence[UUID]) -> dict[int, bytes]:
+    """Returns these memories' vectors by meaning digest, unless another model made them."""
+    return dict(run(primary_connection(), _VECTORS, [list(memory_ids), list(usable_models())]))
+
+
+def vectors_from(memory_ids: Sequence[UUID], passages: Iterable[Passage]) -> Vectors:
+    """Returns the vectors that a note's new version can take over from these memories, for its unchanged pieces."""
+    stored = stored_vectors(memory_ids)
+    return {
+        passage.texts[0]: unpack_vector(vector)
+        for passage in passages
+        if len(passage.blend) == 1 and (vector := stored.get(passage.meaning_digest))
+    }
 
 
 def wanted_passages(memories: Sequence[Memory]) -> list[Passage]:
@@ -57,7 +90,7 @@ def wanted_passages(memories: Sequence[Memory]) -> list[Passage]:
 
 
 def sync_entries(state: IndexState, memories: Sequence[Memory], vectors: Vectors) -> None:
-    """Change only the entries that differ from what the memories now need, and set their `indexed`."""
+    """Replaces only the entries that differ from what the memories now need, and sets each memory's `indexed`."""
     wanted = {(p.memory.id, p.words_digest, p.meaning_digest): p for p in wanted_passages(memories)}
     outdated = []
     for *key, number, embedded in run(primary_connection(), _STORED, [[memory.id for memory in memories]]):
@@ -65,7 +98,10 @@ def sync_entries(state: IndexState, memories: Sequence[Memory], vectors: Vectors
             outdated.append(number)
     reusable = remove_entries(state, outdated)
     vectors = embed_if_short((p for p in wanted.values() if p.meaning_digest not in reusable), vectors)
-    waiting = add_entries(state, list(wanted.values()), vectors, reusable)
+    mark_indexed(memories, add_entries(state, list(wanted.values()), vectors, reusable))
+
+
+def mark_indexed(memories: Sequence[Memory], waiting: set[UUID]) -> None:
     for memory in memories:
         if memory.indexed != (indexed := memory.id not in waiting):
             memory.indexed, memory.indexing_failed = indexed, False
@@ -73,7 +109,7 @@ def sync_entries(state: IndexState, memories: Sequence[Memory], vectors: Vectors
 
 
 def remove_entries(state: IndexState, numbers: list[int]) -> dict[int, bytes]:
-    """Returns their vectors by meaning digest, for the entries that take their place."""
+    """Removes entries, and returns their vectors by meaning digest, for reuse by the entries that replace them."""
     if not numbers:
         return {}
     rows = run(primary_connection(), _REMOVE, [state.workspace_id, numbers])
@@ -81,19 +117,19 @@ def remove_entries(state: IndexState, numbers: list[int]) -> dict[int, bytes]:
     state.entry_count -= len(rows)
     state.total_length -= sum(length for _, _, length, *_ in rows)
     state.save(update_fields=["entry_count", "total_length"])
-    return {digest: vector for *_, digest, vector in rows if vector}
+    return {digest: vector for *_, digest, vector in rows if vector and state.model in usable_models()}
 
 
 def add_entries(
     state: IndexState, passages: Sequence[Passage], vectors: Vectors, reusable: Mapping[int, bytes] | None = None
 ) -> set[UUID]:
-    """Returns the memories that are found by words only, for want of a vector."""
+    """Adds an entry for each passage. Returns the memories that still lack a vector, and so are found by words only."""
     if not passages:
         return set()
     numbered = list(enumerate(passages, state.next_number))
     waiting = set()
     with connection.wrap_database_errors, primary_connection().cursor() as cursor, cursor.copy(_COPY) as copy:
-        copy.set_types(_COPY_TYPES)
+        copy.set_types(list(_COLUMNS.values()))
         for number, passage in numbered:
             meaning_digest = passage.meaning_digest
             vector = reusable.get(meaning_digest) if reusable else None
@@ -101,13 +137,17 @@ def add_entries(
                 vector = HalfVector(passage.vector(vectors)).to_binary()
             if vector is None:
                 waiting.add(passage.memory.id)
-            place = (state.workspace_id, number, passage.memory.id, passage.turn, passage.start, passage.stop)
+            place = (state.workspace_id, number, passage.memory.id, passage.turn, *passage.piece[:2])
+            shown = (passage.text, passage.truncated, passage.heading, passage.saved_at, passage.series)
             digests = (passage.tiebreak, passage.words_digest, meaning_digest)
-            copy.write_row((*place, passage.length, *digests, vector, list(passage.terms)))
+            copy.write_row((*place, *shown, passage.length, *digests, vector, list(passage.terms)))
     add_postings(state.workspace_id, numbered)
-    state.model = model_name() if state.model == model_name() or not state.entry_count else ""
+    if not state.entry_count:
+        state.format, state.model = FORMAT, model_version()
+    elif state.model not in usable_models():
+        state.model = ""
     state.next_number += len(passages)
     state.entry_count += len(passages)
     state.total_length += sum(passage.length for passage in passages)
-    state.save(update_fields=["model", "next_number", "entry_count", "total_length"])
+    state.save(update_fields=["format", "model", "next_number", "entry_count", "total_length"])
     return waiting

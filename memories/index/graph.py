@@ -8,7 +8,8 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memories.index.embedding import embedder, model_name
+from memories.index.embedding import embedder
+from memories.index.version import FORMAT, usable_models
 from memories.models import IndexState
 from orgs.jobs import sole_runner
 
@@ -16,7 +17,7 @@ LOADING_LEASE = timedelta(minutes=2)
 
 
 def graph_rows(workspace_id: int, dimensions: int) -> str:
-    """The rows that the graph holds. A query must repeat this, with literal values, to use it."""
+    """Returns the partial index's condition. To use the index, a query must repeat it with literal values."""
     return f"workspace_id = {workspace_id:d} AND vector_dims(embedding) = {dimensions:d}"
 
 
@@ -25,7 +26,9 @@ def needing_a_graph() -> QuerySet[IndexState]:
         Q(loading_until=None) | Q(loading_until__lt=timezone.now()),
         entry_count__gt=settings.KORIUM_EXACT_SCAN_LIMIT,
         graph_dimensions=0,
-        model=model_name(),
+        format=FORMAT,
+        model__in=usable_models(),
+        rebuild_to="",
     )
 
 
@@ -48,7 +51,7 @@ def build_graph(workspace_id: int) -> bool:
 
 
 def hold_graph(workspace_id: int) -> None:
-    """Put off building during a bulk load. The hold lapses by itself, should the load die."""
+    """Postpones building during a bulk load. The hold expires by itself if the load dies."""
     IndexState.objects.filter(workspace_id=workspace_id).update(loading_until=timezone.now() + LOADING_LEASE)
 
 
@@ -58,7 +61,7 @@ def release_graph(workspace_id: int) -> None:
 
 
 def drop_graph(workspace_id: int) -> None:
-    """Before many inserts, which cost far more one by one than a build. Search scans exactly meanwhile."""
+    """Drops the graph before a bulk load, as a build is far cheaper than many inserts. Search scans meanwhile."""
     with _sole_builder(workspace_id) as sole, connection.cursor() as cursor:
         if sole and IndexState.objects.filter(workspace_id=workspace_id, graph_dimensions__gt=0).update(
             graph_dimensions=0, loading_until=timezone.now() + LOADING_LEASE

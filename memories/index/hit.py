@@ -37,11 +37,21 @@ class Hit(NamedTuple):
     memory_key: str = ""
     scope: str = ""
     heading: str | None = None
+    turn_saved_at: datetime | None = None
+    latest_in_series: UUID | None = None
+    """The newest note that states a later value of the same thing."""
+    in_review: bool = False
+    """A review item names its memory, so it may have conflicts."""
 
     @property
     def key(self) -> tuple[UUID, int | None]:
         """A note is one result whichever piece was found, and each turn is one of its own."""
         return self.memory_id, self.turn
+
+    @property
+    def said_at(self) -> datetime:
+        """When this note or turn was saved. A transcript's `saved_at` is its first turn's."""
+        return self.turn_saved_at or self.saved_at
 
     @property
     def digest(self) -> tuple[int, str]:

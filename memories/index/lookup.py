@@ -1,45 +1,33 @@
 """One query against the indexes of one or more workspaces."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
 
+import numpy as np
+from numpy.typing import NDArray
 from pgvector import HalfVector
 
-from memories.index.connection import reading_connection, run
-from memories.index.embedding import Vector, embedder, model_name
+from memories.index.connection import reading_connection
+from memories.index.embedding import Vector, embedder
+from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
+from memories.index.hit_rows import most_important, read_cosines, read_hits, read_links
 from memories.index.meaning import nearest
-from memories.index.words import ScoredIndex, best_by_words, score_words
+from memories.index.snapshot import Snapshot, read_snapshots
+from memories.index.spelling import guess_words, with_guesses
+from memories.index.version import usable_models
+from memories.index.words import QueryWords, WordStatistics, best_by_words, score_words
 
-# Room for a few pieces of the same note, which count once.
-SPARE_ENTRIES = 3
+# In a workspace with a graph, a period with more entries than this is searched by words and not scanned by meaning.
+LARGEST_PERIOD_SCANNED = 500
+# The newest entries are taken from those that hold this share of what the best entry holds of the query.
+NEWEST_HOLD_AT_LEAST = 0.8
 
 _embedding_threads = ThreadPoolExecutor(thread_name_prefix="embed-query")
-
-_HITS = """
-    SELECT e.workspace_id, e.number, e.memory_id, e.turn, e.tiebreak, m.digest,
-        coalesce(-(e.embedding <#> %(vector)b::halfvec), 0),
-        substr(coalesce(t.text, m.text), e.start + 1, e.stop - e.start),
-        e.start > 0 OR substr(coalesce(t.text, m.text), e.stop + 1, 1) <> '',
-        t.speaker, m.type, m.given_importance, m.tags,
-        (SELECT email FROM orgs_user WHERE id = m.author_id), m.source, m.saved_at,
-        greatest(m.saved_at, m.current_since, m.labelled_at, coalesce(t.saved_again_at, m.saved_again_at)),
-        m.given_durability, m.open, m.closed_at, m.confirmed_at, m.approved_at, m.conflict_at, m.pinned_trust,
-        (SELECT true FROM memories_link WHERE source_id = m.id LIMIT 1) IS NOT NULL, m.title, m.key, m.scope
-    FROM unnest({wanted}) AS wanted (key)
-    CROSS JOIN LATERAL (SELECT * FROM memories_entry WHERE {entries} OFFSET 0) AS e
-    CROSS JOIN LATERAL (SELECT * FROM memories_memory WHERE id = e.memory_id OFFSET 0) AS m
-    LEFT JOIN LATERAL (
-        SELECT * FROM memories_turn WHERE e.turn IS NOT NULL AND memory_id = m.id AND number = e.turn OFFSET 0
-    ) AS t ON true
-"""
-# OFFSET 0 keeps each join a lookup by key, whatever the statistics say after a bulk load.
-_BY_NUMBER = _HITS.format(wanted="%(keys)b::integer[]", entries="workspace_id = %(workspace)s AND number = wanted.key")
-_BY_MEMORY = _HITS.format(wanted="%(keys)b::uuid[]", entries="memory_id = wanted.key")
-_LINKS = "SELECT source_id, target_id FROM memories_link WHERE source_id = ANY(%b::uuid[])"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,79 +40,154 @@ class Halves:
 
 
 def start_embedding(query: str) -> Callable[[], Vector]:
-    """The model runs without the interpreter's lock, so a search goes on meanwhile. Call the result to wait for it."""
+    """Embeds in another thread, so that the search goes on meanwhile. Call the result to wait for the vector."""
     return _embedding_threads.submit(lambda: embedder().embed_query(query)).result
 
 
 class Lookup:
+    """With `period` or `newest`, the passages also include the period's best matches, or the newest good ones."""
+
     def __init__(
         self,
         workspace_ids: Sequence[int],
         query: str,
         *,
-        types: Sequence[str] = (),
-        tags: Sequence[str] = (),
+        filters: Filters = NO_FILTERS,
         embedding: Callable[[], Vector] | None = None,
+        period: Sequence[Span] = (),
+        newest: bool = False,
+        guess: bool = False,
     ) -> None:
-        self._embedding = embedding or start_embedding(query)
-        self.query = query
+        self._embedding = embedding
+        self._period, self._newest = period, newest
         self._database = reading_connection()
-        scored = score_words(self._database, workspace_ids, query, types, tags)
-        self._indexes = {index.workspace_id: index for index in scored}
+        self.query = query
+        self.guesses: dict[str, str] = {}
+        self.rests_on_guess = False
+        """The query's only significant word was guessed."""
+        words = self._read_words(workspace_ids, filters)
+        if guess and (unknown := {term for term, holders in self.statistics.holders.items() if not holders}):
+            self.guesses = guess_words(self._database, workspace_ids, query, unknown)
+        if self.guesses:
+            self.query = with_guesses(query, self.guesses)
+            # In a longer query the other words give the meaning, and a wrong guess would mislead the model.
+            typed = next(iter(self.guesses))
+            self.rests_on_guess = len(words.weights) == 1 and (len(query.split()) == 1 or not embedder().knows(typed))
+            if self.rests_on_guess:
+                self._embedding = start_embedding(self.query)
+            words = self._read_words(workspace_ids, filters)
+        scored = {key: score_words(snapshot, words, self.statistics) for key, snapshot in self._snapshots.items()}
+        self._scores = {key: scores for key, (scores, _) in scored.items()}
+        self._held = {key: held for key, (_, held) in scored.items()}
+
+    def _read_words(self, workspace_ids: Sequence[int], filters: Filters) -> QueryWords:
+        words = QueryWords.of(self.query)
+        dated = [Span()] if self._newest else self._period
+        snapshots = read_snapshots(self._database, workspace_ids, words.terms, filters, dated)
+        self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
+        self.statistics = WordStatistics.of(words, snapshots)
+        return words
 
     @cached_property
-    def _vector(self) -> HalfVector:
-        return HalfVector(self._embedding())
-
-    @property
     def words_only(self) -> bool:
-        """Whether an index was built by another model, whose vectors say nothing about this query's."""
-        return any(index.model != model_name() for index in self._indexes.values())
+        """Whether an index was built by another model, whose vectors cannot be compared with this query's."""
+        return any(snapshot.model not in usable_models() for snapshot in self._snapshots.values())
+
+    @cached_property
+    def _vector(self) -> HalfVector | None:
+        if self.words_only:
+            return None
+        return HalfVector(self._embedding() if self._embedding else embedder().embed_query(self.query))
 
     def word_score(self, hit: Hit) -> float:
-        return self._indexes[hit.workspace_id].word_score(hit.number)
+        return self._at(self._scores, hit.workspace_id, hit.number)
+
+    def held(self, hit: Hit) -> float:
+        """Returns the summed worth of the query's terms that the hit holds."""
+        return self._at(self._held, hit.workspace_id, hit.number)
+
+    def holds_any(self, terms: Collection[str]) -> Callable[[Hit], bool]:
+        """Returns a test of whether a hit holds one of these terms of the query."""
+        masks = {key: snapshot.holding(terms) for key, snapshot in self._snapshots.items()}
+        return lambda hit: bool(self._at(masks, hit.workspace_id, hit.number))
 
     def halves(self, count: int) -> Halves:
-        parts = [self._halves_of(index, count) for index in self._indexes.values()]
+        parts = [self._halves_of(snapshot, count) for snapshot in self._snapshots.values()]
         if len(parts) == 1:
             return Halves(parts[0].by_words[:count], parts[0].by_meaning[:count], parts[0].passages)
         return Halves(
-            _each_once((hit for part in parts for hit in part.by_words), self.word_score)[:count],
-            _each_once((hit for part in parts for hit in part.by_meaning), _cosine)[:count],
+            each_once((hit for part in parts for hit in part.by_words), self.word_score)[:count],
+            each_once((hit for part in parts for hit in part.by_meaning), _cosine)[:count],
             [hit for part in parts for hit in part.passages],
         )
 
-    def links(self, hits: Iterable[Hit]) -> list[tuple[UUID, UUID]]:
-        """Each link from these hits' memories, as (from, to)."""
-        sources = list({hit.memory_id for hit in hits if hit.has_links})
-        return run(self._database, _LINKS, [sources]) if sources else []
+    def links(self, hits: Collection[Hit]) -> list[tuple[UUID, UUID]]:
+        return read_links(self._database, hits)
 
-    def passages_of(self, memory_ids: Collection[UUID]) -> list[Hit]:
-        """Every passage of those of the memories that are current and pass the filters."""
-        hits = self._read(_BY_MEMORY, list(memory_ids)) if memory_ids else []
-        return [hit for hit in hits if (index := self._indexes.get(hit.workspace_id)) and index.allows(hit.number)]
+    def best_passages(
+        self, memory_ids: Collection[UUID], score: Callable[[float, float], float], *, each_turn: bool = False
+    ) -> list[Hit]:
+        """Returns each memory's best passage that passes the filters, by a score of its word score and cosine."""
+        best: dict[tuple[UUID, int | None], tuple[float, int, int]] = {}
+        for workspace_id, number, memory_id, turn, cosine in read_cosines(self._database, memory_ids, self._vector):
+            if (snapshot := self._snapshots.get(workspace_id)) and snapshot.allows(number):
+                key, value = (
+                    (memory_id, turn if each_turn else None),
+                    score(self._at(self._scores, workspace_id, number), cosine),
+                )
+                if key not in best or value > best[key][0]:
+                    best[key] = value, workspace_id, number
+        numbers = defaultdict(list)
+        for _, workspace_id, number in best.values():
+            numbers[workspace_id].append(number)
+        return [hit for key, wanted in numbers.items() for hit in read_hits(self._database, key, wanted, self._vector)]
 
-    def _halves_of(self, index: ScoredIndex, count: int) -> Halves:
-        depth = count + SPARE_ENTRIES
-        while True:
-            words = set(best_by_words(self._database, index, depth))
-            meaning = set() if self.words_only else set(nearest(self._database, index, self._vector, depth))
-            passages = self._read(_BY_NUMBER, sorted(words | meaning), index.workspace_id)
-            by_words = _each_once((hit for hit in passages if hit.number in words), self.word_score)
-            by_meaning = _each_once(_meaning_half(passages, meaning), _cosine)
-            if all(
-                len(half) >= count or len(asked) < depth for half, asked in ((by_words, words), (by_meaning, meaning))
-            ):
-                return Halves(by_words, by_meaning, passages)
-            depth *= 4
+    def most_important_in(self, span: Span, count: int) -> list[Hit]:
+        """Lists what was saved in a span of the period: each memory once, by importance and then newest first."""
+        hits = []
+        for key, snapshot in self._snapshots.items():
+            numbers = np.flatnonzero(snapshot.passing(snapshot.saved_in([span]))) + snapshot.numbers.start
+            hits += read_hits(self._database, key, most_important(self._database, key, numbers.tolist(), count), None)
+        return sorted(hits, key=lambda hit: (-hit.importance, -hit.said_at.timestamp(), hit.digest))[:count]
 
-    def _read(self, statement: str, keys: list[int] | list[UUID], workspace_id: int | None = None) -> list[Hit]:
-        parameters = {"keys": keys, "workspace": workspace_id, "vector": None if self.words_only else self._vector}
-        return [Hit(*row) for row in run(self._database, statement, parameters)]
+    def _halves_of(self, snapshot: Snapshot, count: int) -> Halves:
+        words = set(best_by_words(self._database, snapshot, self._scores[snapshot.workspace_id], count))
+        timely = self._newest_matches(snapshot, count) if self._newest else []
+        meaning = set(nearest(self._database, snapshot, self._vector, count) if self._vector else ())
+        if self._period:
+            timely += self._best_of_period(snapshot, count)
+        passages = read_hits(self._database, snapshot.workspace_id, {*words, *meaning, *timely}, self._vector)
+        by_words = each_once((hit for hit in passages if hit.number in words), self.word_score)
+        return Halves(by_words, each_once(_meaning_half(passages, meaning), _cosine), passages)
+
+    def _best_of_period(self, snapshot: Snapshot, count: int) -> list[int]:
+        # The spans are in order of preference, and the later ones together get no more places than the first.
+        numbers = []
+        for spans in filter(None, [self._period[:1], self._period[1:]]):
+            inside = snapshot.passing(snapshot.saved_in(spans))
+            numbers += best_by_words(self._database, snapshot, self._scores[snapshot.workspace_id] * inside, count)
+            size = np.count_nonzero(inside)
+            if self._vector and size and (size <= LARGEST_PERIOD_SCANNED or not snapshot.graph_dimensions):
+                numbers += nearest(self._database, replace(snapshot, allowed=inside), self._vector, count)
+        return numbers
+
+    def _newest_matches(self, snapshot: Snapshot, count: int) -> list[int]:
+        held = self._held[snapshot.workspace_id] * (self._scores[snapshot.workspace_id] > 0)
+        if self._period and (inside := held * snapshot.saved_in(self._period[:1])).any():
+            held = inside
+        good = held[snapshot.places(snapshot.saved)] > NEWEST_HOLD_AT_LEAST * held.max()
+        matches = snapshot.saved[good]
+        scores = self._scores[snapshot.workspace_id][snapshot.places(matches)]
+        return snapshot.each_once(matches["number"][np.lexsort((-scores, -matches["value"]))].tolist(), count)
+
+    def _at(self, arrays: Mapping[int, NDArray[np.generic]], workspace_id: int, number: int) -> float:
+        """Returns 0 for an entry that was added after the postings were read."""
+        numbers = self._snapshots[workspace_id].numbers
+        return arrays[workspace_id].item(number - numbers.start) if number in numbers else 0.0
 
 
 def _meaning_half(passages: Sequence[Hit], found: Collection[int]) -> list[Hit]:
-    """A graph misses a few of the nearest, and the word half has often read them. Without a vector, none is near."""
+    """Adds the near entries that the graph missed and the word half read. An entry without a vector is never near."""
     farthest = min((hit.cosine for hit in passages if hit.number in found), default=0.0)
     return [hit for hit in passages if hit.number in found or hit.cosine > max(farthest, 0.0)]
 
@@ -133,7 +196,8 @@ def _cosine(hit: Hit) -> float:
     return hit.cosine
 
 
-def _each_once(hits: Iterable[Hit], score: Callable[[Hit], float]) -> list[Hit]:
+def each_once(hits: Iterable[Hit], score: Callable[[Hit], float]) -> list[Hit]:
+    """Returns the best passage of each note or turn, best first."""
     best: dict[tuple[UUID, int | None], Hit] = {}
     for hit in sorted(hits, key=lambda hit: (-score(hit), hit.digest, hit.text)):
         best.setdefault(hit.key, hit)

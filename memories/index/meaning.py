@@ -6,19 +6,24 @@ import numpy as np
 from django.conf import settings
 from pgvector import HalfVector
 
-from memories.index.connection import Connection, run
+from memories.index.connection import Connection, integer_array, run
+from memories.index.facets import PIECE_TERM
 from memories.index.graph import graph_rows
-from memories.index.words import ScoredIndex
+from memories.index.snapshot import Snapshot
 
 # Beyond this many neighbours, walking the graph costs more than scanning.
 DEEPEST_WALK = 5000
-# How many candidates a walk keeps in view. Its time goes with this, and a larger graph needs more for the same recall.
+# `hnsw.ef_search`. A walk's time grows with it, and a larger graph needs more for the same recall.
 BREADTH, WIDER_BREADTH, WIDER_ABOVE = 60, 100, 200_000
 PGVECTOR_MAX_BREADTH = 1000
+# Room for a few pieces of the same note, which count once.
+SPARE_ENTRIES = 3
 
 _SCAN = """
-    SELECT number FROM memories_entry WHERE workspace_id = %(workspace)s AND embedding IS NOT NULL {only}
-    ORDER BY embedding <#> %(vector)b::halfvec, tiebreak LIMIT %(depth)s
+    SELECT ARRAY(
+        SELECT number FROM memories_entry WHERE workspace_id = %(workspace)s AND embedding IS NOT NULL {only}
+        ORDER BY embedding <#> %(vector)b::halfvec, tiebreak, start LIMIT %(depth)s
+    )
 """
 _WALK = """
     SELECT number FROM memories_entry
@@ -27,36 +32,41 @@ _WALK = """
 """
 
 
-def nearest(database: Connection, index: ScoredIndex, vector: HalfVector, depth: int) -> list[int]:
-    """The numbers of the `depth` nearest entries that pass the filters. Fewer only if there are no more."""
-    passing = index.entry_count if index.allowed is None else int(np.count_nonzero(index.allowed))
-    if index.graph_dimensions and passing > settings.KORIUM_EXACT_SCAN_LIMIT:
+def nearest(database: Connection, snapshot: Snapshot, vector: HalfVector, count: int) -> list[int]:
+    """Returns the nearest entry of each of the `count` nearest notes or turns that pass the filters."""
+    passing = snapshot.entry_count if snapshot.allowed is None else int(np.count_nonzero(snapshot.allowed))
+    if snapshot.graph_dimensions and passing > settings.KORIUM_EXACT_SCAN_LIMIT:
         # The graph knows no filters, so it is asked for more, and the filters are applied to what it gives.
-        reach = depth if index.allowed is None else _rounded_up(2 * depth * index.entry_count / passing)
+        reach = count + SPARE_ENTRIES
+        if snapshot.allowed is not None:
+            reach = _rounded_up(2 * reach * snapshot.entry_count / passing)
         while reach <= DEEPEST_WALK:
-            numbers = list(filter(index.allows, _walk(database, index, vector, reach)))
-            if len(numbers) >= depth:
-                return numbers[:depth]
+            numbers = snapshot.each_once(filter(snapshot.allows, _walk(database, snapshot, vector, reach)), count)
+            if len(numbers) == count:
+                return numbers
             reach *= 4
-    return _scan(database, index, vector, depth)
+    # At worst, every piece of a long text is nearer than all the rest.
+    depth = count + len(snapshot.postings[PIECE_TERM])
+    return snapshot.each_once(_scan(database, snapshot, vector, depth), count)
 
 
 def _rounded_up(reach: float) -> int:
-    """To a power of two, since each reach is a prepared statement of its own."""
+    """Rounds to a power of two, since each reach is a prepared statement of its own."""
     return 2 ** math.ceil(math.log2(reach))
 
 
-def _walk(database: Connection, index: ScoredIndex, vector: HalfVector, depth: int) -> list[int]:
-    rows = graph_rows(index.workspace_id, index.graph_dimensions)
-    statement = _WALK.format(rows=rows, dimensions=index.graph_dimensions, depth=depth)
-    breadth = max(BREADTH if index.entry_count <= WIDER_ABOVE else WIDER_BREADTH, min(depth, PGVECTOR_MAX_BREADTH))
+def _walk(database: Connection, snapshot: Snapshot, vector: HalfVector, depth: int) -> list[int]:
+    rows = graph_rows(snapshot.workspace_id, snapshot.graph_dimensions)
+    statement = _WALK.format(rows=rows, dimensions=snapshot.graph_dimensions, depth=depth)
+    breadth = max(BREADTH if snapshot.entry_count <= WIDER_ABOVE else WIDER_BREADTH, min(depth, PGVECTOR_MAX_BREADTH))
     return [number for (number,) in run(database, statement, {"vector": vector, "breadth": str(breadth)})]
 
 
-def _scan(database: Connection, index: ScoredIndex, vector: HalfVector, depth: int) -> list[int]:
-    parameters = {"workspace": index.workspace_id, "vector": vector, "depth": depth}
+def _scan(database: Connection, snapshot: Snapshot, vector: HalfVector, depth: int) -> list[int]:
+    parameters = {"workspace": snapshot.workspace_id, "vector": vector, "depth": depth}
     only = ""
-    if index.allowed is not None:
-        only = "AND number = ANY(%(numbers)b::integer[])"
-        parameters["numbers"] = (np.flatnonzero(index.allowed) + index.first_number).tolist()
-    return [number for (number,) in run(database, _SCAN.format(only=only), parameters)]
+    if snapshot.allowed is not None:
+        only = "AND number = ANY(%(numbers)s::integer[])"
+        parameters["numbers"] = integer_array((np.flatnonzero(snapshot.allowed) + snapshot.numbers.start).tolist())
+    [(numbers,)] = run(database, _SCAN.format(only=only), parameters)
+    return numbers

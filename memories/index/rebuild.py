@@ -1,23 +1,32 @@
 """Index work that is too long for a request: the vectors of long memories, and rebuilding from the rows."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
-from memories.index.embedding import embedder, model_name
-from memories.index.entries import lock_index, remove_entries, sync_entries, wanted_passages
+from memories.index.embedding import embedder
+from memories.index.entries import (
+    add_entries,
+    lock_index,
+    mark_indexed,
+    remove_entries,
+    stored_vectors,
+    sync_entries,
+    wanted_passages,
+)
 from memories.index.graph import drop_graph, hold_graph, release_graph
 from memories.index.postings import BLOCK_SIZE
-from memories.models import Entry, Memory, PostingBlock
+from memories.index.version import FORMAT, model_version, usable_models
+from memories.models import Entry, IndexState, Memory, PostingBlock
 
 logger = logging.getLogger(__name__)
 
-BATCH_MEMORIES = 1000
-BATCH_CHARACTERS = 500_000
+BATCH_MEMORIES = 500
+BATCH_CHARACTERS = 200_000
 
 
 def embed_memory(memory_id: UUID | str) -> bool:
@@ -30,7 +39,7 @@ def embed_memory(memory_id: UUID | str) -> bool:
     try:
         vectors = embedder().embed_all(text for passage in passages for text in passage.texts)
     except Exception:
-        # Whatever the model raises, the other memories still get their turn.
+        # Marked as failed, so that the other memories are embedded first.
         logger.exception("Could not embed memory %s.", memory.id)
         Memory.objects.filter(id=memory.id).update(indexing_failed=True)
         return False
@@ -40,49 +49,84 @@ def embed_memory(memory_id: UUID | str) -> bool:
     return True
 
 
+def needing_a_rebuild() -> QuerySet[IndexState]:
+    outdated = Q(entry_count__gt=0) & ~Q(format=FORMAT, model__in=usable_models())
+    return IndexState.objects.filter(outdated | ~Q(rebuild_to=""))
+
+
 def reindex(workspace_id: int, progress: Callable[[int], object] = lambda count: None) -> None:
-    """Rebuild both indexes, a batch at a time, while saves and searches go on."""
+    """Rebuilds both indexes from the memories now, embedding every text again. Saves and searches go on."""
+    _start(workspace_id)
+    while done := rebuild_some(workspace_id, reuse_vectors=False):
+        progress(done)
+
+
+def rebuild_some(workspace_id: int, *, reuse_vectors: bool = True) -> int:
+    """Rebuilds the entries of the next few memories, and returns how many. After the last, it returns 0."""
+    state = IndexState.objects.get(workspace_id=workspace_id)
+    if state.rebuild_to != _target():
+        if not needing_a_rebuild().filter(workspace_id=workspace_id).exists():
+            return 0
+        state = _start(workspace_id)
+    hold_graph(workspace_id)
+    ids = _next_batch(state)
+    stored = stored_vectors(ids) if reuse_vectors else {}
+    passages = wanted_passages(list(Memory.objects.filter(id__in=ids)))
+    vectors = embedder().embed_all(text for p in passages if p.meaning_digest not in stored for text in p.texts)
+    with transaction.atomic():
+        started_at, state = state.rebuild_first_number, lock_index(workspace_id)
+        # The command and a worker can both be at it, and the command starts over.
+        if state.rebuild_first_number != started_at or not state.rebuild_to:
+            return 1
+        if ids:
+            # Read again under the lock, since they may have changed while they were embedded.
+            memories = list(Memory.objects.filter(id__in=ids))
+            remove_entries(state, list(Entry.objects.filter(memory__in=ids).values_list("number", flat=True)))
+            mark_indexed(memories, add_entries(state, wanted_passages(memories), vectors, stored))
+            state.rebuild_after = max(ids[-1], state.rebuild_after or ids[-1])
+            state.save(update_fields=["rebuild_after"])
+            return len(ids)
+        _finish(state)
+    release_graph(workspace_id)
+    return 0
+
+
+def _target() -> str:
+    return f"{FORMAT} {model_version()}"
+
+
+def _start(workspace_id: int) -> IndexState:
     drop_graph(workspace_id)
     with transaction.atomic():
-        # New entries start in a block of their own, so whatever is left below it afterwards is debris.
         state = lock_index(workspace_id)
-        first_number = state.next_number = -(-state.next_number // BLOCK_SIZE) * BLOCK_SIZE
-        state.save(update_fields=["next_number"])
-    for ids in _batches(workspace_id):
-        hold_graph(workspace_id)
-        _reindex_batch(workspace_id, ids)
-        progress(len(ids))
-    with transaction.atomic():
-        state = lock_index(workspace_id)
-        entries = Entry.objects.filter(workspace_id=workspace_id)
-        entries.filter(number__lt=first_number).delete()
-        PostingBlock.objects.filter(workspace_id=workspace_id, block__lt=first_number // BLOCK_SIZE).delete()
-        totals = entries.aggregate(count=Count("number"), length=Sum("length", default=0))
-        state.entry_count, state.total_length = totals["count"], totals["length"]
-        state.first_number, state.model = max(state.first_number, first_number), model_name()
+        # New entries start in a block of their own, so whatever is left below it afterwards can be deleted.
+        state.rebuild_first_number = state.next_number = (state.next_number // BLOCK_SIZE + 1) * BLOCK_SIZE
+        state.rebuild_to, state.rebuild_after = _target(), None
         state.save()
-    release_graph(workspace_id)
+    return state
 
 
-def _batches(workspace_id: int) -> Iterator[list[UUID]]:
-    memories = Memory.objects.current_in(workspace_id).order_by("id")
-    sizes = memories.annotate(size=Length("text") + Sum(Length("turns__text"), default=0)).values_list("id", "size")
-    after = Q()
-    while rows := list(sizes.filter(after)[:BATCH_MEMORIES]):
-        ids: list[UUID] = []
-        characters = 0
-        while len(ids) < len(rows) and characters < BATCH_CHARACTERS:
-            memory_id, size = rows[len(ids)]
+def _next_batch(state: IndexState) -> list[UUID]:
+    memories = Memory.objects.current_in(state.workspace_id).order_by("id")
+    if state.rebuild_after:
+        memories = memories.filter(id__gt=state.rebuild_after)
+    next_few = Memory.objects.filter(id__in=list(memories.values_list("id", flat=True)[:BATCH_MEMORIES]))
+    sizes = next_few.annotate(size=Length("text") + Sum(Length("turns__text"), default=0)).order_by("id")
+    ids, characters = [], 0
+    for memory_id, size in sizes.values_list("id", "size"):
+        if characters < BATCH_CHARACTERS:
             ids.append(memory_id)
             characters += size
-        yield ids
-        after = Q(id__gt=ids[-1])
+    return ids
 
 
-def _reindex_batch(workspace_id: int, ids: list[UUID]) -> None:
-    passages = wanted_passages(list(Memory.objects.filter(id__in=ids)))
-    vectors = embedder().embed_all(text for passage in passages for text in passage.texts)
-    with transaction.atomic():
-        state = lock_index(workspace_id)
-        remove_entries(state, list(Entry.objects.filter(memory__in=ids).values_list("number", flat=True)))
-        sync_entries(state, list(Memory.objects.filter(id__in=ids)), vectors)
+def _finish(state: IndexState) -> None:
+    first_number = state.rebuild_first_number
+    entries = Entry.objects.filter(workspace_id=state.workspace_id)
+    entries.filter(number__lt=first_number).delete()
+    PostingBlock.objects.filter(workspace_id=state.workspace_id, block__lt=first_number // BLOCK_SIZE).delete()
+    totals = entries.aggregate(count=Count("number"), length=Sum("length", default=0))
+    state.entry_count, state.total_length = totals["count"], totals["length"]
+    state.first_number, state.format, state.model = first_number, FORMAT, model_version()
+    state.rebuild_to, state.rebuild_after = "", None
+    state.save()

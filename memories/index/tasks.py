@@ -7,4 +7,7 @@ EMBEDDING = JobKind(
     waiting=lambda: Memory.objects.filter(indexed=False).only("id").order_by("indexing_failed"),
     step=lambda memory: rebuild.embed_memory(memory.id),
 )
+REBUILD = JobKind(
+    "rebuild", waiting=rebuild.needing_a_rebuild, step=lambda index: bool(rebuild.rebuild_some(index.workspace_id))
+)
 GRAPH = JobKind("graph", waiting=graph.needing_a_graph, step=lambda index: graph.build_graph(index.workspace_id))

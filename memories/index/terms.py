@@ -2,24 +2,25 @@
 
 A word gives its stem. An identifier gives itself, its parts and each two neighbouring parts, so that
 `billing/tax.py` finds `src/billing/tax.py` before `src/tax/billing.py`. Scripts written without spaces give
-their characters and each two neighbouring characters. Changing any of this calls for a `reindex`.
+their characters and each two neighbouring characters. After changing any of this, raise `version.FORMAT`.
 """
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
 
-from memories.index import dates
 from memories.index.english import COMMON_WORDS, stem
 from memories.index.folding import fold, fold_with_origins
 
-PSEUDO = "\x01"  # Starts a term that stands for a fact about a memory. No text produces it.
+# No text produces a term that starts with one of these.
+PSEUDO = "\x01"  # A fact about a memory, such as its type.
+VALUED = "\x02"  # A fact whose postings hold a number, such as the time of the save.
+SPELLING = "\x03"  # A word as it is written. Together they are the vocabulary that slips are tried against.
 LONGEST_TERM = 64
 
 _SCRIPTS = "".join(rf"\p{{scx={s}}}" for s in ("Han", "Hira", "Kana", "Hang", "Thai", "Laoo", "Khmr", "Mymr"))
@@ -41,6 +42,8 @@ _WORD = regex.compile(rf"{_LETTER}+", regex.V1)
 _PART = regex.compile(r"\p{N}+|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}]+")
 _HASH = regex.compile(r"(?=.*\d[a-f]+\d)[\da-f]{7,}", regex.IGNORECASE)
 _RELEASE = regex.compile(r"(v?)(\d+(?:\.\d+){1,2})")
+_STATES_A_VERSION = regex.compile(r"(?<![\w.])(?:v\d++|\d++\.\d++\.\d++(?!\.\d))|\bto \W{0,3}\d++\.\d")
+PLAIN_WORD = regex.compile(rf"(?<!{_LETTER})[[\p{{L}}\p{{M}}]--[{_SCRIPTS}]]{{4,30}}+(?!{_LETTER})", regex.V1)
 _GROUPED_NUMBER = regex.compile(r"\d{1,3}(?:,\d\d\d)+")
 
 
@@ -61,37 +64,49 @@ def text_terms(text: str) -> Counter[str]:
 
 
 def text_length(text: str) -> int:
-    """Its length for BM25, in words. Common words and the fragments of an identifier add nothing."""
+    """Returns the length for BM25, in words. Common words and the fragments of an identifier add nothing."""
     return sum(_read(chunk).length for chunk in fold(text).split())
 
 
 def query_terms(query: str) -> dict[str, float]:
-    """Each term to look up, with its weight."""
+    """Returns each term to look up, with its weight."""
     query = fold(query)
     found = _query_words(query)
-    telling = [each for each in found if _is_telling(query, each)]
+    significant = [each for each in found if _is_significant(query, each)]
     weights: dict[str, float] = {}
-    for each in telling or found:
+    for each in significant or found:
         weights[each.term] = max(each.weight, weights.get(each.term, 0))
-        if each.weight == 1 and (release := _RELEASE.fullmatch(each.term)):
-            weights[release[2] if release[1] else f"v{release[2]}"] = 1.0  # Written with a "v" or without.
-    return weights | {PSEUDO + label: 1.0 for label in dates.labels_named_in(query)}
+        if each.weight == 1 and (other := other_spelling(each.term)):
+            weights[other] = 1.0
+    return weights
 
 
-def date_terms(moment: datetime) -> list[str]:
-    """The year, month and day of a save, which only a query that names a date looks up."""
-    return [PSEUDO + label for label in dates.labels_of(moment)]
+def other_spelling(term: str) -> str | None:
+    """Returns "v1.2" for "1.2", and the reverse. A query looks up both."""
+    release = _RELEASE.fullmatch(term)
+    return release and (release[2] if release[1] else f"v{release[2]}")
+
+
+def implied_terms(text: str) -> list[str]:
+    """Returns the terms that a text answers to without holding them: "version", for a text that states one."""
+    return [stem("version")] if _STATES_A_VERSION.search(text) else []
+
+
+def spelling_terms(text: str) -> list[str]:
+    """Returns a vocabulary term for each distinct plain word of four letters or more."""
+    words = dict.fromkeys(PLAIN_WORD.findall(fold(text).casefold()))
+    return [SPELLING + word for word in words if word not in COMMON_WORDS]
 
 
 def names_in(query: str) -> list[str]:
-    """The terms that could name a speaker: "Ada", but not "user", nor the "Ada" of a quoted "Thanks, Ada!"."""
+    """Returns the terms that could name a speaker: "Ada", but not "user" or the name in "Thanks, Ada!"."""
     query = fold(query)
     names = (
         word.term
         for word in _query_words(query)
         if word.weight == 1
         and not query[word.start].islower()
-        and _is_telling(query, word)
+        and _is_significant(query, word)
         and not (query.startswith((",", "!"), word.end) or query.endswith(", ", 0, word.start))
     )
     return list(dict.fromkeys(names))
@@ -108,7 +123,7 @@ def listener_term(name: str) -> str:
 
 
 def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
-    """Where `text` holds the query's terms: (start, end) in order, none touching another."""
+    """Returns the (start, end) of each place where `text` holds a term of the query, merged and in order."""
     wanted = query_terms(query)
     folded, origins = fold_with_origins(text)
     hits = sorted((origins[each.start][0], origins[each.end - 1][1]) for each in _scan(folded) if each.term in wanted)
@@ -121,8 +136,8 @@ def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _is_telling(query: str, word: _Found) -> bool:
-    """Capitals set "IT", "Will" and the "A" of "plan A" apart from the common words."""
+def _is_significant(query: str, word: _Found) -> bool:
+    """A common word counts only where capitals make it a name: "IT", "Will", or the "A" of "plan A"."""
     if word.term not in COMMON_WORDS:
         return True
     written = query[word.start : word.end]

@@ -47,6 +47,9 @@ class Transformer:
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [tensor.name for tensor in self._session.get_inputs()]
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
     def run(self, text: str, second_text: str | None = None) -> tuple[NDArray[np.float32], list[tuple[int, int]]]:
         """The model's output, and the span of the text that each token stands for.
 

@@ -15,6 +15,10 @@ class IndexState(models.Model):
     next_number = models.PositiveIntegerField(default=0)
     entry_count = models.IntegerField(default=0)
     total_length = models.BigIntegerField(default=0)
+    format = models.PositiveSmallIntegerField(default=0, help_text="Of its oldest entries. See index/version.py.")
+    rebuild_to = models.TextField(blank=True, help_text="While it is being rebuilt, the format and model to reach.")
+    rebuild_first_number = models.PositiveIntegerField(default=0, help_text="Entries from here on are rebuilt ones.")
+    rebuild_after = models.UUIDField(null=True, blank=True, help_text="The last memory that the rebuild has done.")
     model = models.TextField(blank=True, help_text="The model that made every vector; empty if several did.")
     graph_dimensions = models.PositiveIntegerField(default=0, help_text="0 without an HNSW graph.")
     loading_until = models.DateTimeField(null=True, blank=True, help_text="No graph is built during a bulk load.")
@@ -33,6 +37,12 @@ class Entry(models.Model):
     turn = models.PositiveIntegerField(null=True)
     start = models.PositiveIntegerField()
     stop = models.PositiveIntegerField()
+    # An entry of format 0 has no text or date until the rebuild reaches it.
+    text = models.TextField(null=True, help_text="So that a search never reads a whole memory.")
+    truncated = models.BooleanField(default=False)
+    heading = models.TextField(null=True)
+    saved_at = models.DateTimeField(null=True, help_text="Of its note or turn.")
+    series = models.BigIntegerField(null=True, help_text="Shared by notes that state successive values of one thing.")
     length = models.PositiveIntegerField()
     tiebreak = models.BigIntegerField()
     words_digest = models.BigIntegerField()
@@ -40,6 +50,15 @@ class Entry(models.Model):
     # No fixed dimension, since the model can change. Migration 0002 imports the field's class from this module.
     embedding = HalfVectorField(null=True)
     terms = ArrayField(models.TextField(), help_text="Kept so that its postings can be removed.")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                name="entry_in_series",
+                fields=["series", "workspace", "saved_at"],
+                condition=models.Q(series__isnull=False),
+            )
+        ]
 
     def __str__(self) -> str:
         return f"entry {self.number} of workspace {self.workspace_id}"

@@ -1,12 +1,6 @@
-from collections.abc import Sequence
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Func, Q, QuerySet
-
-from memories.models import Memory
-from orgs.models import Workspace
-from ranking.queries import MAX_QUERY_CHARACTERS
 
 
 class SearchRecord(models.Model):
@@ -39,19 +33,6 @@ class SearchRecord(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
-
-    @classmethod
-    def traces_of(cls, workspace: Workspace, memories: Sequence[Memory]) -> QuerySet["SearchRecord"]:
-        """Searches whose query or tags may repeat a forgotten memory's words: it quotes the memory, or found it."""
-        found = [
-            Q(results__contains=[{"memory_id": str(memory.id), "weak": False}])
-            | Q(results__contains=[{"memory_id": str(memory.id)}]) & ~Q(options__tags=[])
-            for memory in memories
-        ]
-        quoting = [Q(query__icontains=m.text.strip()) for m in memories if 0 < len(m.text) <= MAX_QUERY_CHARACTERS]
-        through_also = Q(workspace__organization=workspace.organization_id, options__also__contains=[workspace.id])
-        here = cls.objects.filter(Q(workspace=workspace) | through_also)
-        return here.filter(Q(*found, *quoting, _connector=Q.OR)).exclude(query="", options__tags=[])
 
     @classmethod
     def erase_traces(cls, rows: QuerySet["SearchRecord"]) -> None:

@@ -1,15 +1,17 @@
 """Which memories compete for a page."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from memories.index.embedding import Vector
 from memories.index.hit import Hit
-from memories.index.lookup import Lookup
+from memories.index.lookup import Lookup, each_once
 from orgs.models import Workspace
 from ranking.formulas.formula import TrackRecord
 from ranking.score import PAGES_KEPT, Candidate, Origin
 from ranking.search.fusion import Fusion
+from ranking.search.reading import Reading
 from ranking.search.understood import Understood
 
 
@@ -19,54 +21,67 @@ class Retrieval:
 
     workspaces: list[Workspace]
     query: str
-    tags: list[str]
+    reading: Reading
+    understood: Understood
     limit: int
     candidates: list[Candidate]
     links: list[tuple[UUID, UUID]]
     """Every link from a memory that a half kept."""
     words_only: bool
-    types: list[str] = field(default_factory=list)
-    understood: Understood = field(default_factory=Understood)
-    lists_period: bool = False
-    """The query is only a period. Its order is by importance and date, whatever the setting."""
     track_records: dict[UUID, TrackRecord] = field(default_factory=dict, compare=False)
     """Empty until a ranking model needs them."""
+
+    @property
+    def tags(self) -> Sequence[str]:
+        return self.reading.filters.tags
+
+    @property
+    def lists_period(self) -> bool:
+        """The query is only a period. Its order is by importance and date, whatever the setting."""
+        return not self.reading.subject
 
     def slug_of(self, candidate: Candidate) -> str:
         return next(workspace.slug for workspace in self.workspaces if workspace.id == candidate.hit.workspace_id)
 
 
-def gather(lookup: Lookup, limit: int) -> tuple[list[Candidate], list[tuple[UUID, UUID]]]:
+def look_up(workspaces: Sequence[Workspace], reading: Reading, embedding: Callable[[], Vector] | None = None) -> Lookup:
+    return Lookup(
+        [workspace.id for workspace in workspaces],
+        reading.subject,
+        filters=reading.filters,
+        embedding=embedding,
+        period=reading.period.preferred if reading.period else (),
+        newest=reading.latest,
+        guess=not reading.literal,
+    )
+
+
+def gather(lookup: Lookup, reading: Reading, limit: int) -> tuple[list[Candidate], list[tuple[UUID, UUID]]]:
+    """Returns the candidates, and the links from their memories."""
+    if reading.period and not reading.subject:
+        listed = lookup.most_important_in(reading.period.named, limit)
+        return [Candidate(hit, Origin.FIRST_PAGE, 1.0) for hit in listed], []
     # Always three pages, since an approximate index answers differently at different depths.
     halves = lookup.halves(PAGES_KEPT * limit)
-    fusion = Fusion.of(lookup, halves)
-    halves = fusion.reranked(halves)
+    fusion = Fusion(lookup, reading, halves)
+    halves = fusion.ranked(halves, PAGES_KEPT * limit)
     word_ranks = {hit.key: rank for rank, hit in enumerate(halves.by_words, 1)}
     meaning_ranks = {hit.key: rank for rank, hit in enumerate(halves.by_meaning, 1)}
 
-    def best_of_each(hits: Iterable[Hit], group: Callable[[Hit], Hashable]) -> list[tuple[float, Hit]]:
-        best: dict[Hashable, tuple[float, Hit]] = {}
-        fused = [(fusion.score(hit), hit) for hit in hits]
-        for score, hit in sorted(fused, key=lambda pair: (-pair[0], pair[1].digest, pair[1].text)):
-            best.setdefault(group(hit), (score, hit))
-        return list(best.values())
+    def candidate(hit: Hit, origin: Origin) -> Candidate:
+        key = hit.key
+        return Candidate(hit, origin, fusion.score(hit), word_ranks.get(key), meaning_ranks.get(key), fusion.weak(hit))
 
-    def candidate(score: float, hit: Hit, origin: Origin) -> Candidate:
-        return Candidate(hit, origin, score, word_ranks.get(hit.key), meaning_ranks.get(hit.key), fusion.weak(hit))
-
-    kept = best_of_each(
-        (hit for hit in halves.passages if hit.key in word_ranks or hit.key in meaning_ranks), lambda hit: hit.key
-    )
+    kept_keys = word_ranks.keys() | meaning_ranks.keys()
+    kept = each_once((hit for hit in halves.passages if hit.key in kept_keys), fusion.score)
     first_keys = {hit.key for hit in halves.by_words[:limit] + halves.by_meaning[:limit]}
     first_memories = {memory_id for memory_id, _ in first_keys}
-    links = lookup.links(hit for _, hit in kept)
+    links = lookup.links(kept)
     linked = {target for source, target in links if source in first_memories} - first_memories
-
     candidates = [
-        candidate(score, hit, Origin.FIRST_PAGE if hit.key in first_keys else Origin.BELOW_PAGE)
-        for score, hit in kept
+        candidate(hit, Origin.FIRST_PAGE if hit.key in first_keys else Origin.BELOW_PAGE)
+        for hit in kept
         if hit.memory_id not in linked
     ]
-    for score, hit in best_of_each(lookup.passages_of(linked), lambda hit: hit.memory_id):
-        candidates.append(candidate(score, hit, Origin.LINKED))
-    return candidates, links
+    best_of_linked = each_once(lookup.best_passages(linked, fusion.of_parts), fusion.score)
+    return [*candidates, *(candidate(hit, Origin.LINKED) for hit in best_of_linked)], links

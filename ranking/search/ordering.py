@@ -15,7 +15,15 @@ from ranking.search.candidates import Retrieval
 
 
 def order(retrieval: Retrieval, setting: Setting, today: date) -> list[Scored]:
-    """Everything that competes, best first. The page is its first `retrieval.limit`."""
+    """Scores everything that competes, best first. The page is the first `retrieval.limit`."""
+    scored = _scored(retrieval, setting, today)
+    if retrieval.lists_period:
+        places = {candidate.hit.key: place for place, candidate in enumerate(retrieval.candidates)}
+        scored.sort(key=lambda result: places[result.candidate.hit.key])
+    return scored
+
+
+def _scored(retrieval: Retrieval, setting: Setting, today: date) -> list[Scored]:
     if setting.model == "fade":
         return fade(retrieval.candidates, enabled=setting.enabled, strength=setting.strength, today=today)
     formula = FORMULAS[setting.model]
@@ -31,7 +39,7 @@ def order(retrieval: Retrieval, setting: Setting, today: date) -> list[Scored]:
 
 
 def _track_records(retrieval: Retrieval) -> dict[UUID, TrackRecord]:
-    """Read once, however many settings and days the retrieval is ordered for."""
+    """Reads the candidates' track records once, however many settings and days the retrieval is ordered for."""
     if not retrieval.track_records:
         memories = Memory.objects.filter(id__in={candidate.hit.memory_id for candidate in retrieval.candidates})
         found = memories.select_related("usage").defer("text", "metadata", "tags", "files", "source", "usage__recent")

@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from memories.core.trust import trust_of
+from memories.review.conflicts import Conflicts
 from memories.types import MemoryType
 from ranking.score import Origin, Scored
 from ranking.search.understood import Understood
@@ -49,7 +50,7 @@ class Result(BaseModel):
     pinned: bool
 
     @classmethod
-    def of(cls, scored: Scored, workspace: str, today: date) -> "Result":
+    def of(cls, scored: Scored, workspace: str, today: date, conflicts: Conflicts | None = None) -> "Result":
         candidate, hit = scored.candidate, scored.candidate.hit
         trust = trust_of(hit, today)
         return cls(
@@ -80,8 +81,8 @@ class Result(BaseModel):
             parts=dict(scored.parts),
             origin=candidate.origin,
             weak=candidate.weak,
-            newer=None,
-            conflicts=[],
+            newer=(conflicts and conflicts.newer) or hit.latest_in_series,
+            conflicts=conflicts.ids if conflicts else [],
             trust=trust.value,
             stale=trust.stale,
             trust_explanation=trust.explanation,

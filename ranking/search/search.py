@@ -1,64 +1,94 @@
 """Search, for every entrance."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
+from uuid import UUID
 
 from django.utils import timezone
 
-from memories.index.lookup import Lookup, start_embedding
+from memories.index.facets import Span
+from memories.index.lookup import start_embedding
+from memories.review.conflicts import conflicts_among
 from orgs.access import Actor, Right, access_workspace, can, require
 from orgs.errors import Invalid
 from orgs.models import Workspace
 from ranking.fade.broadcast import setting_in_force
 from ranking.queries import Query
 from ranking.score import PAGES_KEPT, Scored
-from ranking.search.candidates import Retrieval, gather
+from ranking.search.candidates import Retrieval, gather, look_up
 from ranking.search.ordering import order
+from ranking.search.reading import read_query
 from ranking.search.records import record_search
 from ranking.search.schemas import ExplainedResult, FadeInForce, Result, SearchReply
+from ranking.search.understood import Understood
 
-WORDS_ONLY = "The embedding model has changed, so this search went by words alone. Ask the operator to run reindex."
+WORDS_ONLY = (
+    "The embedding model has changed, so this search went by words alone. A worker is rebuilding the index; "
+    "without one, the operator can run reindex."
+)
 
 
-def search(actor: Actor, workspace: Workspace, query: Query, *, record: bool = True) -> SearchReply:
-    """Without `record`, as for a half-typed query, it leaves no record and counts no recall."""
-    retrieval = retrieve(actor, workspace, query)
+def search(
+    actor: Actor, workspace: Workspace, query: Query, *, record: bool = True, without: Collection[UUID] = ()
+) -> SearchReply:
+    """Searches and records the search. With `record` false, as while someone types, it counts no recall either."""
+    retrieval = retrieve(actor, workspace, query, without=without)
     setting = setting_in_force(workspace.organization_id)
     today = timezone.now().date()
     competing = order(retrieval, setting, today)
-    page = competing[: query.limit]
     depth = query.limit * (PAGES_KEPT if setting.enabled or setting.model != "fade" else 1)
     return SearchReply(
         search_id=record_search(actor, query, retrieval, setting, competing) if record else None,
         model=setting.model,
         fade=FadeInForce(enabled=setting.enabled, strength=setting.strength),
         understood=retrieval.understood,
-        results=results_of(retrieval, page, today),
-        candidates=[ExplainedResult.ranked(s, retrieval.slug_of(s.candidate), today, depth) for s in competing]
-        if query.explain
-        else None,
+        results=results_of(retrieval, competing[: query.limit], today),
+        candidates=explained(retrieval, competing, today, depth) if query.explain else None,
         notice=WORDS_ONLY if retrieval.words_only else None,
     )
 
 
-def retrieve(actor: Actor, workspace: Workspace, query: Query, *, now: datetime | None = None) -> Retrieval:
-    """Access, the two halves, fusion and linked memories: all that comes before the setting.
+def retrieve(
+    actor: Actor, workspace: Workspace, query: Query, *, now: datetime | None = None, without: Collection[UUID] = ()
+) -> Retrieval:
+    """Does all that comes before the setting: reading the query, access, the two halves, fusion and linked memories.
 
-    A period such as "last week" counts back from `now`, which is by default the present.
+    A period such as "last week" counts back from `now`. The memories in `without` are left out before the cut.
     """
-    embedding = start_embedding(query.query)
+    reading = read_query(query, now or timezone.now(), without)
+    embedding = start_embedding(reading.subject) if reading.subject else None
     require(actor, workspace, Right.READ)
     workspaces = list(dict.fromkeys([workspace, *searched_with(actor, workspace, query.also)]))
-    ids = [searched.id for searched in workspaces]
-    lookup = Lookup(ids, query.query, types=query.types, tags=query.tags, embedding=embedding)
-    candidates, links = gather(lookup, query.limit)
-    return Retrieval(
-        workspaces, query.query, query.tags, query.limit, candidates, links, lookup.words_only, [*query.types]
-    )
+    lookup = look_up(workspaces, reading, embedding)
+    candidates, links = gather(lookup, reading, query.limit)
+    named = reading.period.named if reading.period else Span()
+    understood = Understood(since=named.since, until=named.until, latest=reading.latest, corrections=lookup.guesses)
+    return Retrieval(workspaces, query.query, reading, understood, query.limit, candidates, links, lookup.words_only)
 
 
 def results_of(retrieval: Retrieval, page: Sequence[Scored], today: date) -> list[Result]:
-    return [Result.of(scored, retrieval.slug_of(scored.candidate), today) for scored in page]
+    in_review = {scored.candidate.hit.memory_id for scored in page if scored.candidate.hit.in_review}
+    conflicts = conflicts_among(in_review) if in_review else {}
+    return [
+        Result.of(scored, retrieval.slug_of(scored.candidate), today, conflicts.get(scored.candidate.hit.memory_id))
+        for scored in page
+    ]
+
+
+def explained(retrieval: Retrieval, competing: Sequence[Scored], today: date, depth: int) -> list[ExplainedResult]:
+    """Adds to each result its rank in each half, if that is within `depth`."""
+
+    def within(rank: int | None) -> int | None:
+        return rank if rank and rank <= depth else None
+
+    return [
+        ExplainedResult(
+            **dict(result),
+            word_rank=within(scored.candidate.word_rank),
+            meaning_rank=within(scored.candidate.meaning_rank),
+        )
+        for scored, result in zip(competing, results_of(retrieval, competing, today), strict=True)
+    ]
 
 
 def searched_with(actor: Actor, workspace: Workspace, names: list[str] | None) -> list[Workspace]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from memories.index.hit import Hit
-from memories.index.lookup import Lookup
-from ranking.search.candidates import Retrieval
+from ranking.search.candidates import Retrieval, look_up
 from ranking.search.fusion import Fusion
 
 
@@ -26,16 +25,16 @@ def standing_of(
     retrieval: Retrieval, memory_ids: Collection[UUID], depth: int, wanted: Callable[[Hit], bool] = lambda hit: True
 ) -> Standing | None:
     """Ranks the best of these memories among each half's first `depth`. None if none passes the search's filters."""
-    searched = [workspace.id for workspace in retrieval.workspaces]
-    lookup = Lookup(searched, retrieval.query, types=retrieval.types, tags=retrieval.tags)
-    passages = list(filter(wanted, lookup.passages_of(memory_ids)))
+    lookup = look_up(retrieval.workspaces, retrieval.reading)
+    halves = lookup.halves(depth)
+    fusion = Fusion(lookup, retrieval.reading, halves)
+    passages = list(filter(wanted, lookup.best_passages(memory_ids, fusion.of_parts, each_turn=True)))
     if not passages:
         return None
-    halves = lookup.halves(depth)
-    fusion = Fusion.of(lookup, halves)
-    hit = max(passages, key=fusion.score)
+    hit, halves = max(passages, key=fusion.score), fusion.ranked(halves, depth)
     word_rank, meaning_rank = (
         next((rank for rank, other in enumerate(half, 1) if other.key == hit.key), None)
         for half in (halves.by_words, halves.by_meaning)
     )
-    return Standing(hit, word_rank, meaning_rank, lookup.word_score(hit) > 0, fusion.weak(hit), False)
+    outside_period = retrieval.reading.period is not None and not fusion.in_period(hit)
+    return Standing(hit, word_rank, meaning_rank, lookup.word_score(hit) > 0, fusion.weak(hit), outside_period)

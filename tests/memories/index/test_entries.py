@@ -3,14 +3,13 @@
 import shutil
 from io import StringIO
 
-import numpy as np
 import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 
 from memories.index import graph, lookup, meaning, tasks
 from memories.index.embedding import model_folder
-from memories.index.postings import POSTING
+from memories.index.postings import unpack_postings
 from memories.models import Entry, IndexState, Memory, PostingBlock
 from tests.support.jobs import finish_jobs
 from tests.support.notes import Notes, turns
@@ -24,7 +23,7 @@ def assert_postings_agree_with_entries(workspace):
     posted = [
         (block.term, number)
         for block in PostingBlock.objects.filter(workspace=workspace)
-        for number in np.frombuffer(block.postings, POSTING)["number"].tolist()
+        for number in unpack_postings(block.term, block.postings)["number"].tolist()
     ]
     assert sorted(posted) == sorted((term, entry.number) for entry in entries for term in entry.terms)
     state = IndexState.objects.get(workspace=workspace)

@@ -1,5 +1,3 @@
-from datetime import datetime, timedelta, timezone
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +5,6 @@ from hypothesis import strategies as st
 from memories.index.terms import (
     LONGEST_TERM,
     PSEUDO,
-    date_terms,
     matched_spans,
     names_in,
     query_terms,
@@ -127,27 +124,6 @@ def test_length_leaves_out_common_words_and_counts_an_identifier_once():
 )
 def test_a_name_is_capitalized_and_is_not_being_addressed(query, names):
     assert names_in(query) == names
-
-
-@pytest.mark.parametrize(
-    ("query", "parts"),
-    [
-        ("outage on 9 March, 2024", 3),
-        ("outage on March 9th 2024?", 3),
-        ("outage 2024-03-09", 3),
-        ("outage mar 2024", 2),
-        ("outage in march", 1),
-        ("outages of 2024.", 1),
-        ("we may march on", 0),
-        ("ask Jan", 0),
-        ("OPS-2024 and 2024.1", 0),
-    ],
-)
-def test_a_query_looks_up_only_the_parts_of_a_date_that_it_names(query, parts):
-    named = {term for term in query_terms(query) if term.startswith(PSEUDO)}
-    late_on_the_eighth = datetime(2024, 3, 8, 23, tzinfo=timezone(timedelta(hours=-5)))
-    assert len(named) == parts
-    assert named <= set(date_terms(late_on_the_eighth))
 
 
 @pytest.mark.parametrize("unit", ["x", "aB", "a.", "7", "_", "語", "\u0301\u0323"])

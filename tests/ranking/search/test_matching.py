@@ -68,12 +68,12 @@ def test_naming_a_speaker_lowers_only_the_turns_of_their_listeners(save, word_sc
     assert word_scores("what Ada and Ben own") == word_scores("what ada and ben own")
 
 
-def test_a_date_counts_only_when_the_query_names_it(save, word_scores):
+def test_a_date_counts_only_when_the_query_names_it(save, word_scores, found):
     save("Outage in Oslo.", saved_at="2024-03-09")
     save("Outage in Lima.", saved_at="2024-06-09")
     assert len(set(word_scores("outage").values())) == 1
-    assert next(iter(word_scores("outage in March"))) == "Outage in Oslo."
-    assert next(iter(word_scores("outage on 2024-06-09"))) == "Outage in Lima."
+    assert found("outage in March")[0] == "Outage in Oslo."
+    assert found("outage on 2024-06-09")[0] == "Outage in Lima."
 
 
 def test_the_reranker_raises_an_answer_against_a_text_that_only_echoes_the_question(cast, save, settings):

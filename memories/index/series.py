@@ -1,0 +1,33 @@
+"""Notes that state successive values of one thing, such as "Update ruff to 0.5" and "Update ruff to 0.6"."""
+
+import re
+
+from memories.index.english import COMMON_WORDS, stem
+from memories.index.folding import fold
+from memories.sameness import short_digest
+
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n")
+_TOKEN = re.compile(r"[\w$€£]+(?:[./:@,-]\w+)*|[:=]")
+_VERSION = re.compile(r"v\d+|v?\d+(?:\.\d+){2}(?:-\w+)?|v\d+\.\d+")
+_NUMBER = re.compile(r"[$€£]?\d[\d.,:]*[a-z]{0,3}")
+# After another word, as in "node 3" or "ticket 4821", a number says which thing is meant.
+_BEFORE_A_VALUE = {"is", "are", "now", "to", "from", "at", "costs", ":", "="}
+_FILLER = COMMON_WORDS | {"now", ":", "="}
+_UPDATING = {"bump", "updat", "upgrad"}
+
+
+def series_of(text: str, title: str, scope: str) -> int | None:
+    """Returns a digest of the first sentence without its values, or None if it states no value."""
+    tokens = _TOKEN.findall(_SENTENCE_END.split(fold(text).casefold(), maxsplit=1)[0])
+    subject: list[str] = []
+    states_a_value = False
+    for previous, token in zip(["", *tokens], tokens, strict=False):
+        is_version = bool(_VERSION.fullmatch(token))
+        if is_version or (previous in _BEFORE_A_VALUE and _NUMBER.fullmatch(token)):
+            states_a_value = True
+            # What follows the version in an update is commentary, which differs each time.
+            if "updat" in subject and (is_version or "." in token):
+                break
+        elif token not in _FILLER or token in {"no", "not"}:
+            subject.append("updat" if stem(token) in _UPDATING else stem(token))
+    return short_digest(scope, title, *subject) if states_a_value and {*subject} - {"updat"} else None

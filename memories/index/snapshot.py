@@ -1,0 +1,145 @@
+"""The part of each workspace's word index that one query needs, read in one statement."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from django.db.models.functions import Coalesce
+from numpy.typing import NDArray
+
+from memories.index.connection import Connection, run
+from memories.index.facets import PIECE_TERM, SAVED_PREFIX, Filters, Span, microseconds
+from memories.index.postings import VALUED_POSTING, unpack_postings
+from memories.index.version import FORMAT
+from memories.models import Entry, Memory
+
+Mask = NDArray[np.bool_]
+
+# One statement, so that the totals and the postings come from one snapshot. The subqueries hide the arrays' sizes
+# from the planner, which would otherwise plan it anew for every search.
+_READ = """
+    SELECT workspace_id, first_number, next_number, entry_count, total_length, model, graph_dimensions, format, ARRAY(
+        SELECT (
+            SELECT coalesce(string_agg(postings, ''), '') FROM memories_postingblock
+            WHERE workspace_id = state.workspace_id AND term = wanted.term COLLATE "C"
+        ) FROM unnest((SELECT %s::text[])) WITH ORDINALITY AS wanted (term, place) ORDER BY place
+    ), {saved}
+    FROM memories_indexstate AS state WHERE workspace_id = ANY((SELECT %s::bigint[])::bigint[]) AND entry_count > 0
+"""
+_UNDATED = _READ.format(saved="''::bytea")
+_DATED = _READ.format(
+    saved="""(
+        SELECT coalesce(string_agg(postings, ''), '') FROM memories_postingblock
+        WHERE workspace_id = state.workspace_id AND term BETWEEN (SELECT %s::text) AND (SELECT %s::text)
+    )"""
+)
+_ENTRIES_OF = (
+    "SELECT number FROM memories_entry WHERE memory_id = ANY(%b::uuid[]) AND workspace_id + 0 = %s AND number < %s"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """An entry's place in each array is its number less `numbers.start`."""
+
+    workspace_id: int
+    numbers: range
+    entry_count: int
+    total_length: int
+    model: str
+    graph_dimensions: int
+    postings: Mapping[str, NDArray[np.void]]
+    saved: NDArray[np.void]
+    """The number and time of each entry that was saved in the years asked for."""
+    piece_of: NDArray[np.int64] | None = None
+    """Equal for the pieces of one note or turn, and 0 for a whole one. None if all are whole."""
+    allowed: Mask | None = None
+    """The entries that pass the filters. None if all do."""
+
+    def places(self, postings: NDArray[np.void]) -> NDArray[np.intp]:
+        return postings["number"].astype(np.intp) - self.numbers.start
+
+    def mask(self, lists: Iterable[NDArray[np.void]]) -> Mask:
+        marked = np.zeros(len(self.numbers), dtype=bool)
+        for postings in lists:
+            marked[self.places(postings)] = True
+        return marked
+
+    def holding(self, any_of: Iterable[str]) -> Mask:
+        return self.mask(self.postings[term] for term in any_of)
+
+    def saved_in(self, spans: Iterable[Span]) -> Mask:
+        return self.mask(self.saved[span.holds(self.saved["value"])] for span in spans)
+
+    def passing(self, wanted: Mask) -> Mask:
+        return wanted if self.allowed is None else wanted & self.allowed
+
+    def allows(self, number: int) -> bool:
+        return self.allowed is None or (number in self.numbers and self.allowed.item(number - self.numbers.start))
+
+    def each_once(self, numbers: Iterable[int], most: int) -> list[int]:
+        """Returns the first `most` of the numbers, leaving out every piece of a note or turn but its first."""
+        first: dict[tuple[int, int], int] = {}
+        for number in numbers:
+            known = self.piece_of is not None and number in self.numbers
+            whole = self.piece_of.item(number - self.numbers.start) if known and self.piece_of is not None else 0
+            first.setdefault((whole, 0 if whole else number), number)
+            if len(first) == most:
+                break
+        return list(first.values())
+
+
+def read_snapshots(
+    database: Connection, workspace_ids: Sequence[int], terms: Iterable[str], filters: Filters, dated: Sequence[Span]
+) -> list[Snapshot]:
+    """Reads the postings of the terms, and the times of the entries that may lie in the spans. Skips empty indexes."""
+    wanted = [*terms, PIECE_TERM, *(term for any_of in filters.terms for term in any_of)]
+    years = [year for span in [*dated, filters.saved] if span for year in span.years]
+    between = [f"{SAVED_PREFIX}{year:04}" for year in (min(years), max(years))] if years else []
+    snapshots = []
+    for row in run(database, _DATED if years else _UNDATED, [wanted, *between, list(workspace_ids)]):
+        workspace_id, first, end, entry_count, total_length, model, dimensions, built_as, lists, saved = row
+        postings = {term: unpack_postings(term, packed) for term, packed in zip(wanted, lists, strict=True)}
+        numbers, times = range(first, end), unpack_postings(SAVED_PREFIX, saved)
+        required = [[postings[term] for term in any_of] for any_of in filters.terms]
+        if built_as != FORMAT and (required or years):
+            times = _passing_by_rows(workspace_id, numbers, filters)
+            required = [[times]]
+        snapshot = Snapshot(workspace_id, numbers, entry_count, total_length, model, dimensions, postings, times)
+        allowed = _allowed(snapshot, required, filters)
+        if filters.without:
+            left_out = np.array(run(database, _ENTRIES_OF, [list(filters.without), workspace_id, end]), dtype=np.intp)
+            allowed = np.ones(len(numbers), dtype=bool) if allowed is None else allowed
+            allowed[left_out.ravel() - first] = False
+        snapshots.append(replace(snapshot, piece_of=_piece_of(snapshot), allowed=allowed))
+    return snapshots
+
+
+def _piece_of(snapshot: Snapshot) -> NDArray[np.int64] | None:
+    if not len(pieces := snapshot.postings[PIECE_TERM]):
+        return None
+    piece_of = np.zeros(len(snapshot.numbers), dtype=np.int64)
+    piece_of[snapshot.places(pieces)] = pieces["value"]
+    return piece_of
+
+
+def _allowed(snapshot: Snapshot, required: list[list[NDArray[np.void]]], filters: Filters) -> Mask | None:
+    masks = [*map(snapshot.mask, required), *([snapshot.saved_in([filters.saved])] if filters.saved else [])]
+    if not masks:
+        return None
+    allowed: Mask = np.logical_and.reduce(masks)
+    return None if np.count_nonzero(allowed) == snapshot.entry_count else allowed
+
+
+def _passing_by_rows(workspace_id: int, numbers: range, filters: Filters) -> NDArray[np.void]:
+    """Reads the passing entries and their times from the rows, since an outdated index lacks those terms."""
+    memories = Memory.objects.current_in(workspace_id)
+    if filters.tags:
+        memories = memories.tagged(filters.tags)
+    by_column = {"type__in": filters.types, "scope__in": filters.scopes}
+    memories = memories.filter(**{lookup: values for lookup, values in by_column.items() if values})
+    entries = Entry.objects.filter(
+        workspace_id=workspace_id, number__gte=numbers.start, number__lt=numbers.stop, memory__in=memories
+    )
+    rows = entries.values_list("number", Coalesce("saved_at", "memory__saved_at"))
+    return np.array([(number, microseconds(saved_at)) for number, saved_at in rows], dtype=VALUED_POSTING)

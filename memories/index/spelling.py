@@ -1,0 +1,102 @@
+"""Guessing what a word that no memory holds was meant to be, from the searched workspaces' own vocabulary."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from memories.index.connection import Connection, run
+from memories.index.english import stem
+from memories.index.folding import fold
+from memories.index.terms import PLAIN_WORD, SPELLING
+
+SHORTEST_WORD = 5
+TWO_SLIPS_FROM = 9
+# A pasted prompt can hold hundreds of unknown words, and each one tried costs a few hundred index probes.
+MOST_WORDS_TRIED = 6
+# A search for two slips assumes that the word's first letters hold at most one of them.
+OPENING = 5
+
+_USES = """
+    SELECT substr(term, 2), sum(length(postings)) FROM memories_postingblock
+    WHERE workspace_id = ANY(%s::bigint[]) AND term = ANY(%b::text[]) GROUP BY term
+"""
+_USES_BY_PREFIX = """
+    SELECT substr(term, 2), sum(size) FROM unnest(%s::bigint[]) AS searched (id), unnest(%b::text[]) AS wanted (prefix),
+    LATERAL (
+        SELECT term, length(postings) AS size FROM memories_postingblock
+        WHERE workspace_id = searched.id AND term > prefix COLLATE "C" AND term < (prefix || chr(1114111)) COLLATE "C"
+        OFFSET 0
+    ) AS found GROUP BY term
+"""
+
+
+def guess_words(
+    database: Connection, workspace_ids: Sequence[int], query: str, unknown_terms: Collection[str]
+) -> dict[str, str]:
+    """Maps each word of the query that is probably a slip, or half typed, to the word that was meant."""
+    found = [(match, fold(match[0]).casefold()) for match in PLAIN_WORD.finditer(query)]
+    unknown = {
+        match[0]: (match, word) for match, word in found if len(word) >= SHORTEST_WORD and stem(word) in unknown_terms
+    }
+    vocabulary = _Vocabulary(database, list(workspace_ids))
+    guesses = {}
+    for typed, (match, word) in list(unknown.items())[-MOST_WORDS_TRIED:]:
+        is_last = not any(map(str.isalnum, query[match.end() :]))
+        uses = (
+            (is_last and vocabulary.starting_with([word]))
+            or vocabulary.among(_one_slip_from(word))
+            or (len(word) >= TWO_SLIPS_FROM and _two_slips_from(word, vocabulary))
+        )
+        if uses:
+            guesses[typed] = min(uses, key=lambda meant: (-uses[meant], meant))
+    return guesses
+
+
+def with_guesses(query: str, guesses: dict[str, str]) -> str:
+    """Returns the query with each guessed word in place. A capital is kept, since it can mark a speaker's name."""
+
+    def meant(typed: str) -> str:
+        guess = guesses.get(typed, typed)
+        return guess.capitalize() if typed in guesses and typed[0].isupper() else guess
+
+    return PLAIN_WORD.sub(lambda match: meant(match[0]), query)
+
+
+class _Vocabulary:
+    """Each lookup returns the words found, with a measure of how many entries use each."""
+
+    def __init__(self, database: Connection, workspace_ids: list[int]) -> None:
+        self._database, self._workspace_ids = database, workspace_ids
+
+    def among(self, words: Collection[str]) -> dict[str, int]:
+        return self._uses(_USES, words)
+
+    def starting_with(self, prefixes: Collection[str]) -> dict[str, int]:
+        return self._uses(_USES_BY_PREFIX, prefixes)
+
+    def _uses(self, statement: str, words: Collection[str]) -> dict[str, int]:
+        return dict(run(self._database, statement, [self._workspace_ids, [SPELLING + word for word in words]]))
+
+
+def _one_slip_from(word: str) -> set[str]:
+    """Returns every string that is one dropped, added, changed or swapped letter away."""
+    # The small letters of an alphabet lie within 32 code points of each other.
+    nearby = map(chr, range(ord(word[0]) - 32, ord(word[0]) + 33))
+    alphabet = {letter for letter in nearby if letter.islower()} | set(word)
+    splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    return {
+        *(head + tail[1:] for head, tail in splits),
+        *(head + tail[1:2] + tail[:1] + tail[2:] for head, tail in splits),
+        *(head + letter + tail[skipped:] for head, tail in splits for letter in alphabet for skipped in (0, 1)),
+    }
+
+
+def _two_slips_from(word: str, vocabulary: _Vocabulary) -> dict[str, int]:
+    openings = {variant[:OPENING] for variant in _one_slip_from(word[: OPENING + 1])}
+    letters, halfway = Counter(word), _one_slip_from(word)
+    return {
+        other: uses
+        for other, uses in vocabulary.starting_with(openings).items()
+        if abs(len(other) - len(word)) <= 2
+        and (letters - Counter(other)).total() <= 2
+        and not halfway.isdisjoint(_one_slip_from(other))
+    }

@@ -1,0 +1,49 @@
+"""Whether a result is `weak`: probably not what was asked for."""
+
+from collections.abc import Callable
+
+from memories.index.embedding import embedder
+from memories.index.hit import Hit
+from memories.index.lookup import Lookup
+from memories.index.terms import other_spelling, query_terms
+
+# A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under this.
+WEAK_BELOW = 1.1
+WORDS_WEIGHT = 0.6
+# Without a vector, only the words can tell.
+WORDS_ALONE = 0.5
+WHOLE_QUERY = 0.999
+# A word is uncommon if at most this share of the entries hold it, or at most this many.
+UNCOMMON_SHARE, UNCOMMON_HOLDERS = 0.1, 20
+
+
+def weakness(lookup: Lookup, in_period: Callable[[Hit], bool] | None) -> Callable[[Hit], bool]:
+    """Returns the test of whether a hit of this lookup is weak."""
+    statistics = lookup.statistics
+    whole_query = sum(
+        worth
+        for term, worth in statistics.worth.items()
+        # A version is looked up in two spellings, and a text needs only one.
+        if not (other := other_spelling(term))
+        or (statistics.holders[term], term) > (statistics.holders.get(other, -1), other)
+    )
+    guessed = {term for word in lookup.guesses.values() for term in query_terms(word)} & statistics.worth.keys()
+    # In a longer query, a guess may be a real word that merely looks like a slip.
+    doubtful = {term: lookup.holds_any([term]) for term in guessed if not lookup.rests_on_guess}
+    most_holders = max(UNCOMMON_SHARE * statistics.entry_count, UNCOMMON_HOLDERS)
+    uncommon = {term for term, holders in statistics.holders.items() if holders <= most_holders} - doubtful.keys()
+    holds_uncommon = lookup.holds_any(uncommon) if in_period else None
+
+    def weak(hit: Hit) -> bool:
+        held = lookup.held(hit)
+        certain = held - sum(statistics.worth[term] for term, holds in doubtful.items() if holds(hit))
+        if certain > 1e-4 and held >= WHOLE_QUERY * whole_query:
+            return False
+        if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
+            return False
+        covered = certain / whole_query if whole_query else 0.0
+        if not hit.cosine:
+            return covered < WORDS_ALONE
+        return embedder().closeness(hit.cosine) + WORDS_WEIGHT * covered < WEAK_BELOW
+
+    return weak
