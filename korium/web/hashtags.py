@@ -1,32 +1,39 @@
-"""The composer's #tags."""
+"""The #tags at the end of a typed note."""
 
 import regex
 
-_TAG = r"\#(?=[\p{N}_/.-]*+\p{L})[\p{L}\p{N}_][\w]*+(?:[/.-]\w++)*+(?:\+\+|\#(?!\w))?"
-# Chinese and Japanese put no space before a tag.
-_BEFORE_TAG = r"(?<=^|[\s\p{Han}\p{Hiragana}\p{Katakana}。、，！？])"
-_PIECE = regex.compile(
-    rf"""
-      (?P<fence>`{{3,}}+) .*? (?: (?P=fence) | \Z )
-    | (?<!`) (?P<ticks>`++) .*? (?<!`) (?P=ticks) (?!`)
-    | :// \S++
-    | (?<![ \t]) (?P<before>[ \t]*+) {_BEFORE_TAG}
-      (?P<tag>{_TAG}) (?: ,?[ \t]*+ (?P<tag>{_TAG}) )*+ (?P<after>[ \t]*+)
+# Room for the most tags that a memory may have, at their longest.
+_TAIL_CHARACTERS = 6000
+_TAG = regex.compile(
+    r"""
+    (?<= ^ | [\s\p{Han}\p{Hiragana}\p{Katakana}。、，！？] | \#\w+, )  # Chinese and Japanese put no space before a tag.
+    \# (?! (?: (?=[a-f]*\d)[\da-f]{6}(?:[\da-f]{2})? | f{3} | f{6} | endif | else ) $ )  # a colour, or C
+    (?=[\p{N}_/.-]*+\p{L}) [\p{L}\p{N}_] \w*+ (?:[/.-]\w++)*+ (?: \+\+ | \# )?
     """,
-    regex.VERBOSE | regex.DOTALL,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+# "Ask in #incidents" needs its last word, and so do "color: #abc" and an address.
+_UNFINISHED = regex.compile(
+    r"""
+    (?: (?<!\S) (?: an? | and | are | as | at | by | channel | for | from | in | into | is | of | on | or | the | to
+                  | use | via | was | with ) [ \t]+
+      | (?<!\btags?) [:=] [ \t]+
+      | :// \S*
+    ) \Z
+    """,
+    regex.VERBOSE | regex.IGNORECASE | regex.REVERSE,
 )
 
 
 def split_tags(written: str) -> tuple[str, list[str]]:
-    """The text without its #tags, and the tags in lower case. Code and addresses are left alone."""
+    """Returns the text without the #tags that end it, and those tags in lower case."""
+    if written.count("```") % 2:
+        return written, []
+    head, tail = written[:-_TAIL_CHARACTERS], written[-_TAIL_CHARACTERS:].rstrip()
     tags: list[str] = []
-
-    def lift(piece: regex.Match[str]) -> str:
-        if not piece["tag"]:
-            return piece[0]
-        tags.extend(tag[1:].lower() for tag in piece.captures("tag"))
-        starts_line = piece.start() == 0 or written[piece.start() - 1] == "\n"
-        return piece["before"] if starts_line else piece["after"]
-
-    text = _PIECE.sub(lift, written)
-    return text.strip() if tags else text, list(dict.fromkeys(tags))
+    while (start := tail.rfind("#", 0, -1)) >= 0 and _TAG.fullmatch(tail, start):
+        if _UNFINISHED.match(tail, 0, start):
+            break
+        tags.append(tail[start + 1 :].lower())
+        tail = tail[:start].rstrip().removesuffix(",")
+    return ((head + tail).rstrip(), list(dict.fromkeys(reversed(tags)))) if tags else (written, [])

@@ -1,4 +1,4 @@
-"""Memories as _card.html shows them."""
+"""Loading memories for lists, without their whole texts."""
 
 from django.db.models import OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Coalesce, Concat, Left, NullIf
@@ -9,7 +9,7 @@ PREVIEW_CHARACTERS = 700
 
 
 def as_cards(memories: QuerySet[Memory]) -> QuerySet[Memory]:
-    """Each with a `preview` in place of its text, which may be a megabyte."""
+    """Annotates each memory with a `preview`, and defers its text, which may be a megabyte."""
     opening = Turn.objects.filter(memory=OuterRef("pk"), number=1).values_list(
         Concat("speaker", Value(": "), Left("text", PREVIEW_CHARACTERS), output_field=TextField())
     )

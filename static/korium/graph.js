@@ -1,4 +1,4 @@
-// Draws the graph in #graph-data. A closed subject stands in for its memories, and takes over their lines.
+// Draws the graph in #graph-data. A closed subject is one node, which gets the edges of all its memories.
 "use strict";
 
 (() => {

@@ -1,4 +1,4 @@
-"""The graph of a run of memories: their subjects, their links, and what they mention."""
+"""The graph of a page of memories: their subjects, their links, and what they mention."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,15 +11,15 @@ from django.urls import reverse
 from django.utils.text import Truncator
 
 from korium.web.graph.subjects import group_by_subject, name_subjects
+from memories.core.browse import Browse
 from memories.core.cards import as_cards
-from memories.core.selectors import NEWEST_FIRST
 from memories.extraction.entities import most_mentioned
 from memories.index.connection import unpack_vector
 from memories.models import Entry, Link, Memory
 from orgs.http.paging import paginate
 from orgs.models import Workspace
 
-# Older memories are a page away, so that the work does not grow with the workspace.
+# The graph is paged, so that its cost does not grow with the workspace.
 GRAPH_SIZE = 300
 MOST_LINKS = 1000
 MOST_LINKED_IN = 50
@@ -64,9 +64,9 @@ class Graph:
     next_cursor: str | None
 
 
-def graph_of(workspace: Workspace, memories: QuerySet[Memory], cursor: str | None) -> Graph:
-    """`memories` are ones that the reader may see."""
-    page = paginate(as_cards(memories), NEWEST_FIRST, cursor, GRAPH_SIZE)
+def graph_of(workspace: Workspace, memories: QuerySet[Memory], browse: Browse) -> Graph:
+    """Builds the graph of one page of `memories`. The caller has checked that the reader may see them."""
+    page = paginate(as_cards(memories), browse.ordering, browse.cursor, GRAPH_SIZE)
     ids = {memory.id for memory in page.results}
     links = list(Link.objects.filter(source__in=ids).values_list("source", "target")[:MOST_LINKS])
     linked_in = as_cards(memories).filter(id__in={target for _, target in links} - ids).order_by("id")
@@ -98,9 +98,10 @@ def _subjects(workspace: Workspace, memories: Sequence[Memory]) -> list[Subject]
 
 
 def _vectors(memory_ids: list[UUID]) -> dict[UUID, np.ndarray]:
-    """Each memory's opening passage stands for it."""
+    """Returns the vector of each memory's first passage."""
     packed = Func("embedding", function="halfvec_send", output_field=BinaryField())
-    openings = Entry.objects.filter(memory__in=memory_ids, start=0, embedding__isnull=False).exclude(turn__gt=1)
+    entries = Entry.objects.filter(memory__in=memory_ids, embedding__isnull=False).exclude(turn__gt=1)
+    openings = entries.order_by("memory_id", "start").distinct("memory_id")
     vectors = {key: unpack_vector(binary) for key, binary in openings.values_list("memory", packed)}
     # Between a change of model and a reindex, vectors differ in length.
     length = max(map(len, vectors.values()), default=0)
@@ -108,7 +109,7 @@ def _vectors(memory_ids: list[UUID]) -> dict[UUID, np.ndarray]:
 
 
 def _opening(memory: Memory) -> str:
-    return memory.preview[:200]  # type: ignore[attr-defined]  # Annotated by as_cards.
+    return memory.title or memory.preview[:200]  # type: ignore[attr-defined]  # Annotated by as_cards.
 
 
 def _node(workspace: Workspace, memory: Memory) -> Node:
@@ -136,7 +137,7 @@ def _tags(workspace: Workspace, memories: Sequence[Memory]) -> list[Mention]:
 
 
 def _entities(workspace: Workspace, memories: Sequence[Memory]) -> list[Mention]:
-    """Every tag is an entity too. Those are left out, or they would crowd out the rest."""
+    """Returns the most mentioned entities, except the tags, which are drawn already."""
     tags = {tag.casefold() for memory in memories for tag in memory.tags}
     return [
         Mention(

@@ -16,7 +16,7 @@ _WORD = regex.compile(r"\b\p{L}[\p{L}\p{M}\p{N}]{2,23}\b")
 
 
 def group_by_subject(vectors: NDArray[np.float32]) -> list[list[int]]:
-    """Row numbers of unit vectors, in groups, largest first: spherical k-means, with the same result each time."""
+    """Clusters unit vectors by seeded spherical k-means. Returns each cluster's row numbers, largest first."""
     count = min(MOST_SUBJECTS, math.ceil(math.sqrt(len(vectors) / 1.5)))
     random = np.random.default_rng(0)
     centres = vectors[:1]
@@ -32,8 +32,8 @@ def group_by_subject(vectors: NDArray[np.float32]) -> list[list[int]]:
 
 
 def name_subjects(groups: Sequence[Sequence[str]]) -> list[str]:
-    """For each group of texts, the words that are common in it and rare in the others."""
-    counts = [Counter(word for text in texts for word in telling_words(text)) for texts in groups]
+    """Names each group of texts by two words that are common in it and rare in the others."""
+    counts = [Counter(word for text in texts for word in content_words(text)) for texts in groups]
     overall: Counter[str] = Counter()
     for count in counts:
         overall.update(count)
@@ -47,6 +47,6 @@ def name_subjects(groups: Sequence[Sequence[str]]) -> list[str]:
     return names
 
 
-def telling_words(text: str) -> list[str]:
-    """Each word once, in lower case, without the common ones."""
+def content_words(text: str) -> list[str]:
+    """Returns the distinct words in lower case, without stop words."""
     return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if stem(word) not in COMMON_WORDS]

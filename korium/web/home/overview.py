@@ -9,10 +9,10 @@ from uuid import UUID
 
 import regex
 from django.db import connection
-from django.db.models import QuerySet
-from django.db.models.functions import Left
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Coalesce, Left, NullIf
 
-from korium.web.graph.subjects import telling_words
+from korium.web.graph.subjects import content_words
 from memories.core.recalls import usage_of
 from memories.models import Memory
 from orgs.access import Actor, Right, require
@@ -64,7 +64,8 @@ class Overview:
 def overview_of(actor: Actor, workspace: Workspace, today: date) -> Overview:
     require(actor, workspace, Right.READ)
     current = Memory.objects.current_in(workspace).order_by("-saved_at", "-id")
-    newest = list(current.values_list("source", "by_agent", "tags", Left("text", 200))[:SAMPLE])
+    subject = Coalesce(NullIf("title", Value("")), Left("text", 200), output_field=TextField())
+    newest = list(current.values_list("source", "by_agent", "tags", subject)[:SAMPLE])
     midnight = datetime.combine(today, time(), UTC)
     return Overview(
         activity=_activity(workspace, midnight),
@@ -93,15 +94,15 @@ def _sources(names: Sequence[str]) -> list[tuple[str, int]]:
 
 
 def _topics(tag_lists: Sequence[list[str]], texts: Sequence[str]) -> list[Topic]:
-    """The most used tags; where there are few, also the words that keep coming up."""
+    """Returns the most used tags and, where there are few of them, the most frequent words."""
     tags = [tag for tag, _ in Counter(tag for tags in tag_lists for tag in tags).most_common(12)]
-    words = Counter(word for text in texts for word in telling_words(text) if word not in tags)
+    words = Counter(word for text in texts for word in content_words(text) if word not in tags)
     recurring = [word for word, count in words.most_common(max(0, 8 - len(tags))) if count >= 3]
     return [Topic(tag, True) for tag in tags] + [Topic(word, False) for word in recurring]
 
 
 def _worth_another_look(newest_first: QuerySet[Memory], midnight: datetime) -> UUID | None:
-    """Each day lands somewhere else in the past, and takes the most important, least recalled memory near it."""
+    """Picks a past time at random, seeded by the day, and returns an important but seldom recalled memory near it."""
     latest = midnight - OLDER_THAN
     earliest = newest_first.filter(saved_at__lte=latest).values_list("saved_at", flat=True).last()
     if earliest is None:

@@ -6,14 +6,16 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from korium.web.hashtags import split_tags
+from korium.web.credential_warning import credential_warning
 from korium.web.home.overview import overview_of
+from korium.web.typed_fields import decimal, text_and_tags
+from memories.core.browse import Browse
 from memories.core.cards import as_cards
 from memories.core.drafts import Draft
-from memories.core.selectors import NEWEST_FIRST, Browse, matching_memories
+from memories.core.selectors import NEWEST_FIRST, matching_memories
 from memories.save import save_memory
 from orgs.access import Actor, Right, is_support, readable_workspaces
-from orgs.errors import Invalid, KoriumError
+from orgs.errors import KoriumError
 from orgs.http.forms import filled_in
 from orgs.http.page_views import workspace_page
 from orgs.inputs import parse
@@ -28,24 +30,23 @@ def home_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpR
     if request.method != "POST":
         return _home(request, actor, workspace)
     try:
-        saved = save_memory(actor, workspace, _composed(request.POST))
+        draft = _composed(request.POST)
+        if warning := credential_warning(request, request.path):
+            return warning
+        saved = save_memory(actor, workspace, draft)
     except KoriumError as refusal:
         return _home(request, actor, workspace, refusal)
-    if saved.notice:
-        messages.info(request, saved.notice)
+    if saved.message:
+        messages.info(request, saved.message)
         return redirect("memory", memory_id=saved.memory.id, **workspace.url_kwargs)
     messages.success(request, "Saved.")
     return redirect("home", **workspace.url_kwargs)
 
 
 def _composed(form: QueryDict) -> Draft:
-    text, tags = split_tags(filled_in(form, "text").get("text", ""))
-    if tags and not text:
-        raise Invalid.of("text", "Write something besides the tags.")
-    fields = filled_in(form, "type", "source", "saved_at")
-    if importance := form.get("importance", "").strip():
-        fields["importance"] = importance.replace(",", ".")
-    return parse(Draft, {"text": text, "tags": tags, **fields})
+    text, tags = text_and_tags(form)
+    fields = filled_in(form, "title", "key", "scope", "type", "source", "saved_at")
+    return parse(Draft, {"text": text, "tags": tags, "importance": decimal(form.get("importance", "")), **fields})
 
 
 def _home(request: HttpRequest, actor: Actor, workspace: Workspace, refusal: KoriumError | None = None) -> HttpResponse:
@@ -56,12 +57,14 @@ def _home(request: HttpRequest, actor: Actor, workspace: Workspace, refusal: Kor
         "overview": overview,
         "latest": cards.order_by(*NEWEST_FIRST)[:LATEST_SHOWN],
         "older": cards.filter(id=overview.older_id).first() if overview.older_id else None,
+        "form": request.POST if refusal else filled_in(request.GET, "title", "text"),
         "refusal": refusal,
     }
     return render(request, "korium/web/home/home.html", context, status=refusal.status if refusal else 200)
 
 
 def start(request: HttpRequest) -> HttpResponse:
+    """Sends a visitor to their first workspace, or says why they have none."""
     if not isinstance(request.user, User):
         return (
             redirect("account_login")

@@ -67,7 +67,8 @@ def test_a_subject_expands_and_selecting_a_node_opens_its_memory(browse, cast, a
 
 def test_hostile_text_stays_text_on_every_page(browse, cast, at, notes):
     old = notes.save(HOSTILE + " old")
-    memory = notes.save(HOSTILE, tags=[HOSTILE], source=HOSTILE, metadata={"note": HOSTILE}, replaces=old.id)
+    names = dict.fromkeys(("title", "key", "scope", "source"), HOSTILE)
+    memory = notes.save(HOSTILE, tags=[HOSTILE], metadata={"note": HOSTILE}, replaces=old.id, **names)
     transcript = notes.save(turns=[{"speaker": HOSTILE, "text": HOSTILE}], links=[memory.id])
     page = browse(cast.member)
     for address in (
@@ -90,6 +91,27 @@ def test_times_show_in_the_readers_zone(browse, cast, at, notes):
     notes.save("Ship on Tuesday", saved_at=datetime(2024, 3, 4, 22, 30, tzinfo=UTC))
     page = browse(cast.viewer, at("memories"), timezone_id="Asia/Tokyo", locale="en-GB")
     expect(page.locator("main time")).to_have_text("5 Mar 2024, 07:30")
+
+
+def test_in_new_york_a_typed_date_and_text_survive_back_a_warning_and_a_double_click(browse, cast, at):
+    text = "Ask in #incidents before using postgres://app:walrus7pickle@db.example/shop"
+    page = browse(cast.member, at("home"), timezone_id="America/New_York", locale="en-GB")
+    page.get_by_label("New memory").fill(text)
+    page.get_by_text("Importance, source, date").click()
+    page.get_by_label("Known since").fill("2024-01-01")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("Nothing has been saved yet")
+    page.go_back()
+    expect(page.get_by_label("New memory")).to_have_value(text)
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save it anyway").dblclick()
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    expect(page.get_by_label("New memory")).to_have_value("")
+    expect(page.locator(".list time")).to_have_text("1 Jan 2024")
+    assert Memory.objects.get().text == text
+
+    page.get_by_label("Search or ask").fill("incidents")
+    page.wait_for_url("**timezone=America%2FNew_York*")
 
 
 def test_the_keyboard_switches_workspace(browse, cast, at):

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -13,7 +14,7 @@ def overview_for(notes):
 
 
 def test_the_composer_stores_tags_apart_from_the_text(member, at):
-    form = {"text": "Ship C# on Tuesday #Ops\r\nSee #4821", "type": "decision", "importance": "0,5", "source": ""}
+    form = {"text": "Ship C# on Tuesday\r\nSee #4821 #Ops", "type": "decision", "importance": "0,5", "source": ""}
     assert member.post(at("home"), {**form, "saved_at": "2020-03-04"}).status_code == 302
     memory = Memory.objects.get()
     assert (memory.text, memory.tags) == ("Ship C# on Tuesday\nSee #4821", ["ops"])
@@ -26,7 +27,7 @@ def test_the_composer_stores_tags_apart_from_the_text(member, at):
         ({"text": "#only #tags"}, "besides the tags"),
         ({"text": "Kept as typed", "importance": "7"}, "less than or equal to 1"),
         ({"text": "Kept as typed", "importance": "nan"}, "Importance"),
-        ({"text": "Kept as typed", "saved_at": "2999-01-01"}, "more than a day ahead"),
+        ({"text": "Kept as typed", "saved_at": "2999-01-01"}, "Date: The date is more than a day ahead"),
         ({"text": "Kept as typed \x00"}, "NUL"),
     ],
 )
@@ -83,3 +84,39 @@ def test_a_busy_day_is_counted_only_so_far_and_says_so(member, at, notes, monkey
     for text in ("Ship on Tuesday", "Backups run nightly", "Invoices are in euros"):
         notes.save(text)
     assert ": 2 or more" in member.get(at("home")).text
+
+
+def test_notes_that_differ_by_a_channel_name_stay_two(member, at):
+    texts = ["Ask in #incidents before restarting", "Ask in #billing before restarting"]
+    for text in texts:
+        member.post(at("home"), {"text": f"{text} #ops"})
+    assert {memory.text: memory.tags for memory in Memory.objects.all()} == {text: ["ops"] for text in texts}
+
+
+def test_the_composer_takes_a_title_a_key_and_a_scope_and_the_card_leads_with_the_title(member, at):
+    form = {"text": "# Deploys\n\nShip on **Tuesday**", "title": "Deploys", "key": "docs/deploys.md", "scope": "shop"}
+    page = member.post(at("home"), form, follow=True).text
+    assert Memory.objects.values_list("title", "key", "scope").get() == ("Deploys", "docs/deploys.md", "shop")
+    assert re.search(r'>Deploys</a>\s*<p class="prose clamp">Ship on Tuesday</p>.*scope: shop.*deploys.md', page, re.S)
+
+
+def test_a_link_can_fill_the_composer_in(member, at):
+    page = member.get(at("home", title='Who is "on call"?', text="<b>Ask")).text
+    assert 'value="Who is &quot;on call&quot;?"' in page
+    assert "&lt;b&gt;Ask</textarea>" in page
+
+
+def test_a_flagged_save_names_no_id(member, at, notes):
+    notes.save("The rate limit is 100 requests a minute.")
+    reply = member.post(at("home"), {"text": "The rate limit is 500 requests a minute."}, follow=True)
+    (message,) = map(str, reply.context["messages"])
+    assert "conflict" in message
+    assert not re.search(r"[\da-f]{8}-", message)
+
+
+def test_saving_a_replaced_text_again_offers_to_make_it_current(member, at, notes):
+    old = notes.save("The limit is 100.")
+    notes.save("The limit is 500.", replaces=old.id)
+    page = member.post(at("home"), {"text": "The limit is 100."}, follow=True).text
+    member.post(re.search(r'action="([^"]+)">.*Make it current again', page)[1])
+    assert Memory.objects.current().get().text == "The limit is 100."

@@ -2,9 +2,11 @@ import html
 import re
 
 import pytest
+from django.utils.html import strip_tags
 
 from memories.core.selectors import history_of
 from memories.models import Memory
+from memories.review.acts import pin_memory
 from tests.support.notes import Notes, turns
 
 
@@ -74,3 +76,55 @@ def test_a_memory_is_not_found_through_another_workspace(member, at, cast):
 def test_copying_from_the_page_opens_the_copy(member, at, notes, cast):
     reply = member.post(at("memory-copy", notes.save("Ship on Tuesday")), {"workspace": "me"})
     assert reply.url == f"/w/acme/me/memories/{cast.personal(cast.member).memories.get().id}/"
+
+
+def test_a_correction_keeps_what_the_memory_had_and_adds_its_closing_tags(member, at, notes):
+    other = notes.save("Invoices are in euros")
+    kept = {"title": "Deploys", "key": "deploys", "scope": "shop", "source": "Wiki", "files": ["ci.yml"]}
+    old = notes.save("Ship on Tuesday", tags=["ops"], importance=0.3, links=[other.id], **kept)
+    member.post(at("memory-replace", old), {"text": "Tell #releases, then ship on Thursday #Process"})
+    new = Memory.objects.current().get(key="deploys")
+    assert (new.text, new.tags, new.importance) == ("Tell #releases, then ship on Thursday", ["ops", "process"], 0.3)
+    assert {name: getattr(new, name) for name in kept} == kept
+    assert [link.target for link in new.links.all()] == [other]
+
+
+@pytest.mark.parametrize("form", ["replace/", "act/edit/", "act/append/"])
+def test_a_members_change_to_a_pinned_memory_is_said_to_wait(member, at, notes, cast, form):
+    pinned = notes.save("Never store card numbers")
+    pin_memory(cast.admin, cast.inner, pinned.id, 1)
+    reply = member.post(at("memory", pinned) + form, {"text": "Always store card numbers"}, follow=True)
+    (message,) = map(str, reply.context["messages"])
+    assert "review" in message.lower()
+    assert reply.context["memory"].status == "pending"
+    assert Memory.objects.current().get() == pinned
+
+
+def test_editing_details_changes_only_the_fields_that_were_edited(member, at, notes):
+    memory = notes.save("Ship on Tuesday", tags=["a, b"], source="Wiki", importance=0.3)
+    form = member.get(at("memory", memory)).context["details_form"]
+    Memory.objects.update(source="A colleague’s source")
+    member.post(at("memory-details", memory), {**form, "title": "Deploys", "importance": "", "metadata": '{"n": 1}'})
+    stored = Memory.objects.values_list("title", "given_importance", "metadata", "tags", "source").get()
+    assert stored == ("Deploys", None, {"n": 1}, ["a, b"], "A colleague’s source")
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "cause"), [("importance", "7", "less than or equal to 1"), ("metadata", "{", "JSON object")]
+)
+def test_refused_details_name_the_cause_and_stay_in_the_form(member, at, notes, field, typed, cause):
+    reply = member.post(at("memory-details", notes.save("Ship on Tuesday")), {"title": "Deploys", field: typed})
+    assert (reply.status_code, Memory.objects.get().title) == (400, "")
+    assert cause in reply.text
+    assert 'name="title" value="Deploys"' in reply.text
+
+
+def test_a_result_names_its_document_and_section_and_opens_there(member, at, notes):
+    filler = "The team met and talked about many other things. " * 12
+    text = f"# Handbook\n\n{filler}\n\n## Pets\n\nA **greyhound** may come on Fridays.\n\n## Desks\n\n{filler}"
+    notes.save(text, title="Handbook")
+    results = member.get(at("search", q="greyhound")).text
+    address, name = re.search(r'class="memory-title" href="([^"]+)">(.*?)</a>', results).groups()
+    assert strip_tags(name) == "Handbook › Pets"
+    assert address.endswith("#found")
+    assert '<span id="found"></span><h3 id="section-pets">Pets</h3>' in member.get(html.unescape(address)).text

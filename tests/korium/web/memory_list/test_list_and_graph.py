@@ -36,6 +36,36 @@ def test_each_filter_narrows_the_list(member, at, notes, cast):
     assert listed(member.get(at("memories", author="admin@acme.example"))) == [decision.id]
 
 
+def test_the_list_takes_the_filters_of_the_rest_list_and_counts(member, at, notes):
+    oldest = notes.save(COOKING[0], scope="shop", tags=["food"], saved_at="2024-01-01")
+    keyed = notes.save(DATABASES[0], key="db.md", type="decision", tags=["data"], saved_at="2024-06-01")
+    newest = notes.save(DATABASES[1], type="lesson")
+    for query, wanted in [
+        ({"scope": "shop"}, [oldest]),
+        ({"key": "db.md"}, [keyed]),
+        ({"since": "2024-06-01", "timezone": "America/New_York"}, [newest, keyed]),
+        ({"until": "2024-06-01", "order": "oldest"}, [oldest, keyed]),
+        ({"stale": "true"}, [oldest]),
+        ({"tags": "food, #Data"}, [keyed, oldest]),
+        ({"type": ["decision", "lesson"]}, [newest, keyed]),
+    ]:
+        reply = member.get(at("memories", **query))
+        assert (listed(reply), reply.context["count"]) == ([memory.id for memory in wanted], len(wanted))
+    assert "2 memories match" in reply.text
+
+
+def test_a_bad_filter_is_named_beside_the_form(member, at):
+    reply = member.get(at("memories", since="last week", scope="shop"))
+    assert reply.status_code == 400
+    assert "ISO 8601" in reply.text
+    assert 'name="scope" value="shop"' in reply.text
+
+
+def test_a_graph_node_is_labelled_by_its_title(member, at, notes):
+    notes.save(COOKING[0], title="Sugo")
+    assert member.get(at("graph")).context["graph"]["subjects"][0]["memories"][0]["label"] == "Sugo"
+
+
 def test_choosing_another_workspace_keeps_the_filters(member, at):
     assert member.get(at("memories", workspace="me", tag="food")).url == "/w/acme/me/memories/list/?tag=food"
 
@@ -123,7 +153,7 @@ def test_the_graph_draws_an_entity_that_leads_to_its_memories(member, at, notes)
 
 @pytest.mark.parametrize("few", [1, 1000], ids=["common", "rare"])
 def test_a_tag_lists_the_same_however_common_it_is(member, at, notes, monkeypatch, few):
-    monkeypatch.setattr("memories.core.selectors._FEW", few)
+    monkeypatch.setattr("memories.core.browse._FEW", few)
     tagged = [notes.save(text, age=age, tags=["food"]).id for age, text in enumerate(COOKING)]
     notes.save(DATABASES[0])
     assert listed(member.get(at("memories", tag="food"))) == tagged
