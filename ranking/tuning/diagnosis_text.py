@@ -58,7 +58,7 @@ def _sentences(diagnosis: Diagnosis) -> list[str]:
     if reason.cause is Cause.OTHER_MODEL and answer and reason.rival:
         return _under_formula(diagnosis.model, answer, reason.rival)
     if answer is None or best is None:
-        return ["Its answer has been forgotten or archived, so the sweep leaves it out."]
+        return ["Its answer has been archived, so the sweep leaves it out."]
     if reason.cause not in (Cause.TOO_LOW, Cause.TOO_HIGH):
         return ["No strength would help.", _obstacle(diagnosis, reason, answer), _old_itself(reason, answer)]
     if diagnosis.remaining is None:

@@ -18,7 +18,7 @@ class QuestionReply(BaseModel):
     query: str
     expected: list[UUID] = Field(description="As they stand today: a replaced memory gives way to its successor.")
     turns: list[Expected] = Field(description="The answers that are one turn of a transcript.")
-    needs_answer: bool = Field(description="Every answer has been forgotten or archived.")
+    needs_answer: bool = Field(description="Every answer has been archived.")
 
     @classmethod
     def of(cls, question: SavedQuestion) -> "QuestionReply":

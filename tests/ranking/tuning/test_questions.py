@@ -71,20 +71,17 @@ def test_question_follows_each_replacement_and_can_be_unmarked_there(api, cast, 
     assert listed(api, cast) == []
 
 
-@pytest.mark.parametrize("forgotten", [True, False])
-def test_question_asks_for_a_new_answer_and_leaves_the_sweep(api, cast, save_aged, expect_first, forgotten):
+def test_question_asks_for_a_new_answer_and_leaves_the_sweep(api, cast, save_aged, expect_first):
     memory = save_aged("Logs stay 14 days.")
     question = expect_first("logs", memory)
-    if forgotten:
-        assert api(cast.admin).delete(f"{TOP}/memories/{memory.id}/").status_code < 300
-    else:
-        archive_memory(cast.member, cast.top, memory.id)
+    archive_memory(cast.member, cast.top, memory.id)
     assert listed(api, cast)[0]["needs_answer"]
     assert api(cast.member).post(f"{TOP}/tuning/sweep/", {}).json()["questions"] == 0
     assert api(cast.member).get(f"{TOP}/questions/{question.id}/diagnosis/").json()["diagnosis"] == "needs_answer"
-    if not forgotten:
-        restore_memory(cast.member, cast.top, memory.id)
-        assert not listed(api, cast)[0]["needs_answer"]
+    restore_memory(cast.member, cast.top, memory.id)
+    assert not listed(api, cast)[0]["needs_answer"]
+    assert api(cast.admin).delete(f"{TOP}/memories/{memory.id}/").status_code < 300
+    assert listed(api, cast) == [], "the question may quote what was forgotten"
 
 
 def test_answer_can_be_one_turn_of_a_transcript(api, cast):
