@@ -90,7 +90,7 @@ def best_first(results: Iterable[Scored]) -> list[Scored]:
 
 
 def at_each_strength(results: Iterable[Scored], strengths: Iterable[float]) -> Iterator[list[Scored]]:
-    """What `fade` scored with the switch on, in the order that each strength would give.
+    """Reorders results that `fade` scored with the switch on, once for each strength.
 
     Only `fade_part` depends on the strength, so nothing else is worked out again. The results keep their own scores.
     """
@@ -105,6 +105,6 @@ def in_tie_order(results: Iterable[Scored]) -> list[Scored]:
 
 
 def _on_a_tie(result: Scored) -> tuple[bool, float, tuple[int, str]]:
-    """No date or id breaks a tie, or age would decide with the switch off."""
+    """The sort key for equal scores. It holds no date or id, or age would matter with the switch off."""
     candidate = result.candidate
     return candidate.origin is Origin.BELOW_PAGE, -candidate.fused_score, candidate.hit.digest

@@ -27,13 +27,13 @@ PEOPLE = {
 
 
 def password_of(email: str) -> str:
-    """Made from the installation's secret key, so that every start can print it and nothing need store it."""
+    """Derives a password from the secret key, so that every start can print it without storing it."""
     return salted_hmac("korium.demo", email, algorithm="sha256").hexdigest()[:16]
 
 
 @transaction.atomic
 def ensure_demo() -> None:
-    """All of it or nothing, so an organization that exists is a whole one."""
+    """Creates the demo in one transaction, unless it exists."""
     has_organization = Organization.objects.filter(slug=ORGANIZATION).exists()
     people = User.objects.filter(email__in=PEOPLE).count()
     if has_organization and people == len(PEOPLE):

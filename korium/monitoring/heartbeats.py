@@ -24,6 +24,6 @@ def keep_beating(part: str) -> None:
 
 
 def alive_parts() -> set[str]:
-    """Raises RedisError when Redis cannot say."""
+    """Returns the parts with a recent heartbeat. Raises RedisError if Redis is down."""
     beats = redis_client().mget([f"korium:alive:{part}" for part in BEATING])
     return {part for part, beat in zip(BEATING, beats, strict=True) if beat}

@@ -19,7 +19,7 @@ QUOTABLE_ERRORS = {
 
 
 def route_of(request: Any) -> str:
-    """The pattern that matched. The path itself can be an invitation link."""
+    """Returns the URL pattern that matched. The path is not logged, since it can be an invitation link."""
     if match := getattr(request, "resolver_match", None):
         return f"/{match.route}"
     return "/static/" if request.path.startswith("/static/") else "(no route)"

@@ -18,7 +18,7 @@ logger = logging.getLogger("korium.requests")
 
 
 def answer_probes(get_response: View) -> View:
-    """Probes come by IP address and without TLS, so they are answered before the host is checked."""
+    """Answers /healthz and /metrics before the host is checked, since probes come by IP address and without TLS."""
 
     def answer(request: HttpRequest) -> HttpResponseBase:
         if probe := PROBES.get(request.path.rstrip("/")):

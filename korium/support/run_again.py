@@ -41,7 +41,7 @@ class Explanation:
 
 
 def run_again(record: SearchRecord, again: Again) -> Explanation:
-    """On the memories as they are now: with today's setting, or with the record's setting and day."""
+    """Runs a recorded search on today's memories, with today's setting or with the record's setting and day."""
     query = recorded_query(record)
     if again.as_recorded:
         setting, day = Setting(**record.setting), record.created_at.date()

@@ -33,7 +33,7 @@ ERASED = "Erased: it found a memory that was later forgotten"
 
 
 def is_masked(record: SearchRecord) -> bool:
-    """One personal workspace among those searched is enough: the query may be about what it holds."""
+    """Whether the search covered a personal workspace. Its query may then be about what that holds."""
     also = record.options["also"]
     return record.workspace.is_personal or (
         bool(also) and Workspace.objects.filter(id__in=also, kind=Workspace.Kind.PERSONAL).exists()
@@ -129,7 +129,7 @@ class SearchAdmin(ReadOnlyAdmin):
 
 
 def _shown(result: dict[str, Any], memory: Memory | None) -> dict[str, Any]:
-    """A record copies no text, so that of a memory forgotten since is gone here too."""
+    """Adds the memory's text to a recorded result, or None if the memory has been forgotten."""
     text = None
     if memory:
         said = Turn.objects.filter(memory=memory, number=result["turn"]).first() if result["turn"] else None

@@ -43,7 +43,7 @@ class SupportSite(AdminSite):
         return for_support
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """No form of its own: the site's has the rate limits and single sign-on."""
+        """Sends people to the site's own sign-in, which has the rate limits and single sign-on."""
         return redirect(reverse("admin:index"))
 
     def get_urls(self) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Each search process holds the settings in memory. A message on Redis drops one, and age drops it regardless."""
+"""Each search process caches the settings. A message on Redis invalidates one, and it also expires by itself."""
 
 import functools
 import os
@@ -43,7 +43,7 @@ class Confirmations:
 
 
 def confirmations(organization_id: int) -> Confirmations | None:
-    """How many live search processes can no longer hold an older version. None when Redis cannot say."""
+    """Counts the search processes, and those known to have the latest setting. None if Redis is down."""
     row = FadeSetting.objects.filter(organization_id=organization_id).first() or FadeSetting()
     changed_at = row.changed_at.timestamp() if row.changed_at else 0
     try:
@@ -70,7 +70,7 @@ class _Listener:
         threading.Thread(target=self._listen, name="fade-listener", daemon=True).start()
 
     def setting(self, organization_id: int) -> Setting:
-        # A drop swaps the dictionary, so a read that it overtakes is stored where nobody looks.
+        # `drop` replaces the dictionary, so a read that races with it is stored in the discarded one.
         held, now = self._held, time.monotonic()
         if (found := held.get(organization_id)) is None or now - found[1] > settings.KORIUM_SETTINGS_HOLD_SECONDS:
             found = held[organization_id] = stored_setting(organization_id), now
@@ -113,7 +113,7 @@ class _Listener:
 
 @functools.cache
 def _listener(process_id: int) -> _Listener:
-    """Keyed by process, since a thread does not survive a fork."""
+    """Returns this process's listener. The cache is keyed by process id, since a thread does not survive a fork."""
     return _Listener()
 
 

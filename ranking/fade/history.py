@@ -62,7 +62,7 @@ class History:
 
 
 def setting_history(actor: Actor, workspace: Workspace, cursor: str | None, limit: int) -> History:
-    """Newest first."""
+    """Returns one page of the setting's changes, newest first."""
     require(actor, workspace, Right.SEE_SETTINGS)
     page = paginate(change_entries(workspace.organization_id), ("-id",), cursor, limit)
     return History(list(map(SettingChange.of, page.results)), page.next_cursor)

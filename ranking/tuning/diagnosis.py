@@ -128,7 +128,7 @@ class _Case:
         return Diagnosis(self.question, reason, answer.candidate.hit, answer, rank, best, remaining)
 
     def diagnosis_without_strength(self, setting: Setting, cause: Cause) -> Diagnosis:
-        """For an order that no strength moves: another ranking model's, or the listing of a period."""
+        """Diagnoses an order that no strength changes: another ranking model's, or the listing of a period."""
         competing = order(self.retrieval, setting, self.day)
         place = self._place(competing)
         if place is None:
@@ -147,7 +147,7 @@ class _Case:
         return Diagnosis(self.question, Reason(cause, next(iter(competing), None)), reach.standing.hit, reach=reach)
 
     def _obstacle(self, answer: Scored, best: Best) -> Reason:
-        """What keeps the answer down at its best strength."""
+        """Finds what keeps the answer from first place even at its best strength."""
         hit = answer.candidate.hit
         if answer.candidate.weak:
             return Reason(Cause.NOT_MATCHED, best.above[0], len(best.above))

@@ -60,14 +60,14 @@ def _sentences(diagnosis: Diagnosis) -> list[str]:
     if answer is None or best is None:
         return ["Its answer has been archived, so the sweep leaves it out."]
     if reason.cause not in (Cause.TOO_LOW, Cause.TOO_HIGH):
-        return ["No strength would help.", _obstacle(diagnosis, reason, answer), _old_itself(reason, answer)]
+        return ["No strength would help.", _obstacle(diagnosis, reason, answer), _answer_has_faded(reason, answer)]
     if diagnosis.remaining is None:
-        return [_sign(reason, answer), f"At {best.strength:g} the answer comes first."]
+        return [_why_strength_matters(reason, answer), f"At {best.strength:g} the answer comes first."]
     return [
-        _sign(reason, answer),
+        _why_strength_matters(reason, answer),
         f"At {best.strength:g} the answer rises to number {best.place}, and no strength takes it higher.",
         _obstacle(diagnosis, diagnosis.remaining, answer),
-        _old_itself(diagnosis.remaining, answer),
+        _answer_has_faded(diagnosis.remaining, answer),
     ]
 
 
@@ -97,14 +97,14 @@ def _under_formula(model: str, answer: Scored, first: Scored) -> list[str]:
     ]
 
 
-def _old_itself(reason: Reason, answer: Scored) -> str:
-    """Why fading cannot tell a newest note from those before it, once it is past its own half-life."""
+def _answer_has_faded(reason: Reason, answer: Scored) -> str:
+    """Says so if the answer is past its half-life: it has then faded almost as much as older notes."""
     if reason.cause not in (Cause.BELOW_PAGE, Cause.OUTMATCHED, Cause.IMPORTANCE) or answer.freshness > 0.5:
         return ""
     return f"The answer is {answer.age_days:,} days old, so it has faded too; saving it again would make it fresh."
 
 
-def _sign(reason: Reason, answer: Scored) -> str:
+def _why_strength_matters(reason: Reason, answer: Scored) -> str:
     assert reason.rival
     rival = reason.rival
     if reason.cause is Cause.TOO_LOW:
@@ -168,7 +168,7 @@ def _outmatched(answer: Scored, rival: Scored, more: str) -> str:
 
 
 def _missing_words(diagnosis: Diagnosis) -> str:
-    """Those of the question's words that the rival has and the answer lacks."""
+    """Names the question's words that the rival has and the answer lacks."""
     answer, rival, query = diagnosis.answer, (diagnosis.remaining or diagnosis.reason).rival, diagnosis.question.query
     if answer is None or rival is None:
         return ""

@@ -38,7 +38,7 @@ def sweep(actor: Actor, workspace: Workspace) -> Findings | Job:
 
 
 def sweep_at_once(actor: Actor, questions: Sequence[SavedQuestion], setting: Setting) -> Findings | None:
-    """None if they are too many. A question that needs a new answer is left out."""
+    """Sweeps the questions that have an answer. Returns None if they are too many for one request."""
     answered = [question for question in questions if question.answers]
     if len(answered) > MOST_AT_ONCE:
         return None

@@ -36,7 +36,7 @@ class Comparison:
 
     @property
     def leader(self) -> Standing:
-        """Among equals, the model in use."""
+        """The model that does best. A tie goes to the one in use."""
         return max(self.standings, key=lambda each: (round(each.quality.mrr, 9), each.model == self.setting.model))
 
     def _standing(self, model: str) -> Standing:
@@ -46,7 +46,7 @@ class Comparison:
 
 
 def compare_models(actor: Actor, workspace: Workspace, today: date) -> Comparison:
-    """With the switch and the strength as saved, so each figure is what choosing that model would give."""
+    """Ranks the saved questions under every model, with the switch and the strength as they are saved."""
     answered = [question for question in covered_questions(actor, workspace) if question.answers]
     setting = stored_setting(workspace.organization_id)
     asked = answered[-MOST_AT_ONCE:]

@@ -10,7 +10,7 @@ class Quality:
 
     @classmethod
     def of(cls, ranks: Sequence[int | None]) -> "Quality":
-        """An answer that is off the page counts 0."""
+        """Averages the answers' ranks. One that is off the page counts 0."""
         count = len(ranks) or 1
         return cls(fsum(map(reciprocal, ranks)) / count, ranks.count(1) / count)
 

@@ -63,7 +63,7 @@ class SavedQuestion:
         return any(answer.covers(hit) for answer in self.answers)
 
     def rank_on(self, page: Iterable[Candidate]) -> int | None:
-        """Of its best answer, from 1. None when off the page."""
+        """Returns the rank of its best answer, from 1, or None if that is off the page."""
         return next((rank for rank, candidate in enumerate(page, 1) if self.is_answered_by(candidate.hit)), None)
 
 
@@ -170,7 +170,7 @@ def _followed(row: Answer, current: dict[UUID, UUID]) -> Expected | None:
 
 
 def _current_versions(memory_ids: Collection[UUID]) -> dict[UUID, UUID]:
-    """For each memory, itself or the successor that is current. One with neither is left out."""
+    """Maps each memory to its current version. One that has none is left out."""
     current: dict[UUID, UUID] = {}
     reached = {memory_id: memory_id for memory_id in memory_ids}
     while reached:

@@ -21,10 +21,10 @@ def ask(actor: Actor, question: SavedQuestion, limit: int = PAGE) -> Retrieval:
 
 
 def faded(retrieval: Retrieval, strength: float, today: date) -> list[Scored]:
-    """Under Memories Fade, whatever model is in force: the strength applies to no other."""
+    """Orders a retrieval by Memories Fade, whatever model is in force. The strength applies to no other."""
     return order(retrieval, Setting(enabled=True, strength=strength, model="fade", version=0), today)
 
 
 def strengths_with(today: float) -> list[float]:
-    """Today's value is scored too, even between two steps, so that it is never advised away for an equal one."""
+    """Returns the strengths to score. Today's is among them, so that an equally good one is never recommended."""
     return STRENGTHS if today in STRENGTHS else [*STRENGTHS, today]

@@ -1,7 +1,5 @@
 import uuid
 
-import pytest
-
 from memories.core.drafts import Draft
 from memories.review.acts import archive_memory, restore_memory
 from memories.save import save_memory
