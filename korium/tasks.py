@@ -31,6 +31,7 @@ jobs.JOB_KINDS[:] = [
     review.DUPLICATE_SCAN,
     extraction.ENTITY_SCAN,
     usage.USAGE_TOTALS,
+    index.REBUILD,
     index.GRAPH,
     upkeep.UPKEEP,
 ]

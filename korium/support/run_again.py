@@ -19,8 +19,7 @@ from ranking.score import PAGES_KEPT, Origin, Scored
 from ranking.search.candidates import Retrieval
 from ranking.search.ordering import order
 from ranking.search.records import recorded_query
-from ranking.search.schemas import ExplainedResult
-from ranking.search.search import retrieve
+from ranking.search.search import explained, retrieve
 from ranking.tuning.reach import reach_of
 
 
@@ -51,7 +50,7 @@ def run_again(record: SearchRecord, again: Again) -> Explanation:
     retrieval = retrieve(OPERATOR, record.workspace, query, now=record.created_at)
     competing = order(retrieval, setting, day)
     depth = PAGES_KEPT * query.limit
-    results = [ExplainedResult.ranked(scored, retrieval.slug_of(scored.candidate), day, depth) for scored in competing]
+    results = explained(retrieval, competing, day, depth)
     reason = ""
     if again.memory:
         memory = Memory.objects.filter(id=again.memory, workspace__in=retrieval.workspaces).first()
