@@ -1,4 +1,4 @@
-"""Django reads a request's whole body to disk before it checks the size, so the limit is held here, in front of it."""
+"""Limits a request's size in front of Django, which would first read the whole body to disk."""
 
 import re
 from io import BytesIO
@@ -14,7 +14,10 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-IMPORT_PATH = re.compile(r"/w/[^/]+/[^/]+/import/$")
+from orgs import bearer_tokens
+
+IMPORT_PAGE = re.compile(r"/w/[^/]+/[^/]+/import/$")
+IMPORT_ROUTE = re.compile(r"/api/v1/orgs/[^/]+/workspaces/[^/]+/imports/$")
 # Many clients read no reply until they have sent everything; a body up to this size is drained, so they see why.
 DRAIN_BYTES = 64 * 1024**2
 
@@ -27,10 +30,7 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
     async def limited(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await application(scope, receive, send)
-        # An import's form gets a request's usual room beside its file.
-        is_upload = scope["method"] == "POST" and IMPORT_PATH.match(scope["path"]) is not None
-        upload = settings.KORIUM_IMPORT_MAX_BYTES if is_upload and await _is_signed_in(scope) else 0
-        limit = upload + settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        limit, refusal = await _limit_of(scope)
         declared = int(Headers(scope=scope).get("content-length", 0))
         received, more = 0, True
 
@@ -51,31 +51,49 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
             while more and max(declared, received) <= DRAIN_BYTES:
                 message = await receive()
                 received, more = received + len(message.get("body", b"")), message.get("more_body", False)
-            await _refusal(is_upload, upload)(scope, receive, send)
+            detail = f"{refusal} Nothing was saved.".replace(".0\N{NO-BREAK SPACE}", " ")
+            await JSONResponse({"detail": detail}, 413, {"Connection": "close"})(scope, receive, send)
         return None
 
     return limited
 
 
+async def _limit_of(scope: Scope) -> tuple[int, str]:
+    """Returns the request's limit, and what to say past it. Only people who could import get the large limit."""
+    usual, upload = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.KORIUM_IMPORT_MAX_BYTES
+    # An import's form gets the usual room beside its file.
+    for_import = (upload + usual, f"An import may be at most {filesizeformat(upload)}. Split the file.")
+    if scope["method"] == "POST" and IMPORT_PAGE.match(scope["path"]):
+        return for_import if await _is_signed_in(scope) else (usual, "Sign in, then upload the file again.")
+    if scope["method"] == "POST" and IMPORT_ROUTE.match(scope["path"]):
+        may_import = await _has_personal_token(scope)
+        return for_import if may_import else (usual, "An import needs a personal token that is not read-only.")
+    return usual, f"A request may be at most {filesizeformat(usual)}, and a text 1 MB."
+
+
+@sync_to_async(thread_sensitive=False)
+def _has_personal_token(scope: Scope) -> bool:
+    scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
+    try:
+        actor = bearer_tokens.authenticate(secret.strip())
+        return scheme.lower() == "bearer" and actor.is_person and not (actor.token and actor.token.read_only)
+    except bearer_tokens.BadToken:
+        return False
+    except OperationalError:
+        # Let it through, so that Django reports that the database is down.
+        return bool(secret)
+    finally:
+        connections.close_all()
+
+
 @sync_to_async(thread_sensitive=False)
 def _is_signed_in(scope: Scope) -> bool:
-    """Only signed-in users get the large upload limit. If the database is down, Django reports that."""
     request = ASGIRequest(scope, BytesIO())
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     try:
         return get_user(request).is_authenticated
     except OperationalError:
+        # Let it through, so that Django reports that the database is down.
         return bool(request.session.session_key)
     finally:
         connections.close_all()
-
-
-def _refusal(is_upload: bool, upload_limit: int) -> JSONResponse:
-    if upload_limit:
-        detail = f"An import may be at most {filesizeformat(upload_limit)}. Split the file."
-    elif is_upload:
-        detail = "Sign in, then upload the file again."
-    else:
-        detail = f"A request may be at most {filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)}, and a text 1 MB."
-    detail = detail.replace(".0\N{NO-BREAK SPACE}", " ")
-    return JSONResponse({"detail": f"{detail} Nothing was saved."}, status_code=413, headers={"Connection": "close"})

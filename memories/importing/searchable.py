@@ -15,7 +15,7 @@ def count_unsearchable(actor: Actor, workspace: Workspace) -> int:
 
 
 def make_searchable(actor: Actor, workspace: Workspace) -> int:
-    """Returns how many memories were queued. It trusts the index over a memory's own `indexed`."""
+    """Queues the memories whose index entries lack a vector, and returns how many there are."""
     require(actor, workspace, Right.CURATE)
     without_vector = Entry.objects.filter(workspace=workspace, embedding__isnull=True).values("memory")
     without_entries = ~Exists(Entry.objects.filter(memory=OuterRef("id")))

@@ -1,6 +1,6 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
-from memories.importing import views
+from memories.importing import api, views
 
 pages = [
     path("import/", views.import_page, name="import"),
@@ -8,5 +8,9 @@ pages = [
     path("import/<uuid:job_id>/", views.job_page, name="import-job"),
     path("import/<uuid:job_id>/act/", views.act_on_job, name="import-act"),
     path("import/<uuid:job_id>/refusals/", views.refusals_file, name="import-refusals"),
+    path("import/<uuid:job_id>/notices/", views.notices_file, name="import-notices"),
 ]
-rest: list[URLPattern] = []
+rest = [
+    path("imports/", api.ImportsView.as_view(), name="api-imports"),
+    path("imports/<uuid:import_id>/", api.ImportView.as_view(), name="api-import"),
+]

@@ -5,48 +5,26 @@ from datetime import UTC, datetime
 from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import connection
 
 from memories.core.drafts import Draft
 from memories.core.tombstones import FORGOTTEN
-from memories.importing import pipeline
-from memories.importing.local_files import job_for, opened_path, run_here
-from memories.importing.survey import survey
-from memories.index.embedding import Embedder
+from memories.importing import candidates, local_files
+from memories.importing.local_files import checked_import
+from memories.importing.options import ImportOptions
+from memories.importing.pipeline import run_to_end
+from memories.importing.report import undo_state
 from memories.models import IndexState, Link, Memory
-from memories.models.imports import ImportJob, ImportKey, ImportRelation
+from memories.models.imports import ImportJob, ImportKey, ImportRelation, ImportRow
 from memories.models.review import ReviewItem
 from memories.review.tasks import DUPLICATE_SCAN
 from memories.save import save_memory
 from memories.undo.undo import Work, undo
 from orgs.access import OPERATOR
-from orgs.jobs import sole_runner
 from orgs.models import AuditEntry
 from ranking.search.search import Query, search
 from tests.support.jobs import finish_jobs
-
-
-@pytest.fixture
-def run(cast):
-    """Imports into Platform, and returns the lines of standard output, whether or not rows were refused."""
-
-    def command(path, *options, fails=False):
-        output = StringIO()
-        try:
-            call_command("import", cast.inner.path, path, *options, stdout=output, stderr=StringIO())
-        except CommandError as error:
-            assert fails, error
-            return [*output.getvalue().splitlines(), str(error)]
-        assert not fails
-        return output.getvalue().splitlines()
-
-    return command
-
-
-@pytest.fixture
-def lines(written):
-    return lambda *rows: written("notes.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
 
 
 def found(cast, query):
@@ -62,7 +40,8 @@ def linked():
 
 
 def stored():
-    return list(Memory.objects.order_by("id").values()), Link.objects.count(), AuditEntry.objects.count()
+    changes = AuditEntry.objects.exclude(action="memory.already_there")
+    return list(Memory.objects.order_by("id").values()), Link.objects.count(), changes.count()
 
 
 def test_imported_memories_keep_their_dates_and_are_found_by_meaning_on_return(cast, run, samples):
@@ -113,7 +92,9 @@ def test_an_ambiguous_date_stores_nothing_until_the_order_is_given(run, written)
 
 
 def test_a_preview_stores_nothing(run, samples):
-    assert run(samples / "notes.csv", "--preview") == ["3 to import, 0 to refuse. Nothing was stored."]
+    assert run(samples / "notes.csv", "--preview") == [
+        "Would be 3 added, 0 already there, 0 refused. Nothing was stored."
+    ]
     assert not Memory.objects.exists() and not ImportJob.objects.exists()
 
 
@@ -182,39 +163,38 @@ def test_a_chat_that_has_gone_on_grows_without_freshening_its_opening(cast, run,
     assert "gyokuro" in found(cast, "gyokuro")[0]
 
 
-def test_an_interrupted_import_resumes_as_one_session_without_embedding_again(cast, run, lines, monkeypatch):
+def test_an_interrupted_import_resumes_as_one_session_without_parsing_or_embedding_again(
+    cast, run, lines, monkeypatch, watch_embedding
+):
     def interrupt(job):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(pipeline, "BATCH_ITEMS", 4)
+    monkeypatch.setattr(candidates, "BATCH_ROWS", 4)
     path = lines({"text": ""}, *({"text": f"Note {number}"} for number in range(10)))
-    with opened_path(path) as source, pytest.raises(KeyboardInterrupt):
-        run_here(job_for(OPERATOR, cast.inner, path.name, source, survey(source)), source, interrupt)
-    assert Memory.objects.count() == 3
+    with pytest.raises(KeyboardInterrupt), checked_import(OPERATOR, cast.inner, path, ImportOptions()) as job:
+        run_to_end(job, interrupt)
+    assert Memory.objects.count() == 4
 
-    embedded, embed = [], Embedder.embed
-    monkeypatch.setattr(Embedder, "embed", lambda self, text: embedded.append(text) or embed(self, text))
+    embedded = watch_embedding()
+    monkeypatch.setattr(local_files, "stage", lambda *_: pytest.fail("the file was parsed again"))
     assert run(path, fails=True)[:2] == [
         "Refused line 1: text: Must not be empty.",
         "10 added, 0 already there, 1 refused.",
     ]
-    assert set(embedded) == {f"Note {number}" for number in range(3, 10)}
+    assert set(embedded) == {f"Note {number}" for number in range(4, 10)}
     sessions = AuditEntry.objects.filter(action="memory.imported").values_list("session", flat=True)
     assert list(sessions) == [ImportJob.objects.get().session] * 3
 
 
 def test_a_finished_import_keeps_only_its_report(run, samples):
     run(samples / "vault")
-    assert not ImportKey.objects.exists() and not ImportRelation.objects.exists()
-    assert "catalogue" not in json.dumps(ImportJob.objects.get().survey).lower()
+    assert not ImportKey.objects.exists() and not ImportRelation.objects.exists() and not ImportRow.objects.exists()
+    assert "catalogue" not in json.dumps(ImportJob.objects.get().summary).lower()
 
 
 def test_one_file_is_not_imported_by_two_processes_at_once(cast, processes, samples):
     path = samples / "notes.csv"
-    with (
-        opened_path(path) as source,
-        sole_runner("import", job_for(OPERATOR, cast.inner, path.name, source, survey(source)).pk),
-    ):
+    with checked_import(OPERATOR, cast.inner, path, ImportOptions()):
         refused = processes.command("import", cast.inner.path, path)
     assert refused.returncode == 1 and "Another process" in refused.stderr
     done = processes.command("import", cast.inner.path, path)
@@ -246,7 +226,7 @@ def test_a_forgotten_text_is_refused_after_its_tombstone_has_travelled_in_a_back
     cast.inner = second
     written("vault/The alarm code is 4711.md", "The alarm code is 4711.")
     output = run(written("vault/Other.md", "The alarm code has changed.").parent, fails=True)
-    assert output[:2] == [f"Refused a Markdown file: {FORGOTTEN}", "1 added, 0 already there, 1 refused."]
+    assert output[:2] == [f"Refused a file: {FORGOTTEN}", "1 added, 0 already there, 1 refused."]
     assert not Memory.objects.filter(text__contains="4711").exists()
 
 
@@ -271,3 +251,85 @@ def test_duplicates_are_flagged_only_by_the_scan_afterwards(cast, run, lines):
     run(path, "--scan")
     finish_jobs(DUPLICATE_SCAN)
     assert ReviewItem.objects.count() == 1
+
+
+@pytest.fixture(params=[1000, 1], ids=["one batch", "a batch for each row"])
+def any_batch_size(request, monkeypatch):
+    monkeypatch.setattr(candidates, "BATCH_ROWS", request.param)
+
+
+def previewed_and_run(run, path, *options):
+    """Returns the import's counts, once the preview has given the same."""
+    [forecast], [counts] = run(path, "--preview", *options), run(path, *options)
+    assert forecast == f"Would be {counts} Nothing was stored."
+    return counts
+
+
+def test_different_files_and_table_rows_with_one_body_stay_apart(run, written, any_batch_size):
+    for folder in ("billing", "mail"):
+        written(f"docs/{folder}/status.md", "All is well.")
+    table = written("docs/checks.csv", "text,date,host\nOK,2024-01-01,a\nOK,2024-01-02,a\nOK,,b\nOK,2024-01-01,a\n")
+    assert previewed_and_run(run, table.parent) == "5 added, 1 already there, 0 refused."
+    assert previewed_and_run(run, table.parent) == "0 added, 6 already there, 0 refused."
+    written("docs/accounts/status.md", "All is well.")
+    assert previewed_and_run(run, table.parent) == "1 added, 6 already there, 0 refused."
+
+
+def test_an_earlier_untitled_import_gains_titles_and_adds_nothing(cast, run, written, any_batch_size):
+    for name, text in [("Kestrel", "Agreed at 40k."), ("Osprey", "Slips to autumn.")]:
+        save_memory(cast.member, cast.inner, Draft(text=text, metadata={"file": f"{name}.md"}))
+        folder = written(f"docs/{name}.md", text).parent
+    assert previewed_and_run(run, folder) == "0 added, 2 already there, 0 refused."
+    assert set(Memory.objects.values_list("title", "indexed")) == {("Kestrel", True), ("Osprey", True)}
+    assert found(cast, "kestrel")[0] == "Agreed at 40k."
+    written("docs/Heron.md", "Agreed at 40k.")
+    assert previewed_and_run(run, folder) == "1 added, 2 already there, 0 refused."
+
+
+def test_a_known_path_with_new_text_is_added_and_points_to_sync(run, written):
+    run(written("docs/ttl.md", "The TTL is 300.").parent)
+    assert "--sync" not in run.notes
+    assert run(written("docs/ttl.md", "The TTL is 60.").parent) == ["1 added, 0 already there, 0 refused."]
+    assert "--sync NAME" in run.notes and "ttl.md" in run.notes
+
+
+def test_the_last_row_of_a_key_is_current_however_often_the_file_is_imported(run, lines, any_batch_size):
+    path = lines({"text": "The limit is 100.", "key": "limit"}, {"text": "The limit is 500.", "key": "limit"})
+    assert run(path) == ["1 added, 1 changed, 0 already there, 0 refused."]
+    assert run(path) == ["0 added, 2 already there, 0 refused."]
+    assert Memory.objects.get(status="replaced").replaced_by.text == "The limit is 500."
+    assert run(lines({"text": "The limit is 100.", "key": "limit"})) == [
+        "0 added, 1 changed, 0 already there, 0 refused."
+    ]
+    assert Memory.objects.current().get().text == "The limit is 100."
+
+
+def test_type_tag_scope_and_date_apply_only_to_rows_that_state_none(run, lines):
+    own = {"type": "drift", "tags": ["own"], "scope": "mine", "saved_at": "2020-01-01"}
+    path = lines({"text": "Bare."}, {"text": "Stated.", **own})
+    run(path, "--type=lesson", "--tag=a", "--tag=b", "--scope=repo", "--date=2022-05-06")
+    assert list(Memory.objects.order_by("text").values_list("type", "tags", "scope", "saved_at__year")) == [
+        ("lesson", ["a", "b"], "repo", 2022),
+        ("drift", ["own"], "mine", 2020),
+    ]
+    assert "dated today" not in run.notes
+    run(lines({"text": "Undated."}))
+    assert "dated today" in run.notes
+
+
+def test_a_file_that_is_passed_over_is_named_and_is_no_refusal(run, written):
+    written("docs/logo.png", b"\x89PNG")
+    assert run(written("docs/note.md", "A note.").parent) == ["1 added, 0 already there, 0 refused."]
+    assert "Passed over" in run.notes and "logo.png" in run.notes
+
+
+def test_undoing_one_import_leaves_the_notes_that_a_later_one_also_held(cast, run, lines):
+    run(lines({"text": "Only in the first."}, {"text": "In both."}))
+    run(lines({"text": "In both."}, {"text": "Only in the second."}))
+    first, second = ImportJob.objects.order_by("created_at")
+    undo(cast.admin, cast.inner, Work(session=first.session))
+    assert set(Memory.objects.values_list("text", flat=True)) == {"In both.", "Only in the second."}
+    assert (undo_state(first), undo_state(second)) == ("partly undone", "undoable")
+    for job in (second, first):
+        undo(cast.admin, cast.inner, Work(session=job.session))
+    assert not Memory.objects.exists() and undo_state(first) == undo_state(second) == "undone"
