@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from string import punctuation
 
 from django.db.models import Sum
 from django.db.models.functions import Length
 
+from memories.index.english import COMMON_WORDS
 from memories.index.postings import POSTING
-from memories.index.terms import query_terms, text_terms
+from memories.index.terms import text_terms
 from memories.models import Entry, Memory, PostingBlock, Turn
 from orgs.models import Workspace
 
@@ -35,12 +37,12 @@ class Forgotten:
         folded = text.casefold()
         if any(note in folded for note in self._notes):
             return True
-        terms = query_terms(text).keys()
+        terms = _uncommon_terms(text)
         rare = (terms & self._rare_terms) - _terms_of(known_from)
         return any(map(_is_telling, rare)) or (bool(rare) and 2 * len(terms & self._terms) > len(terms))
 
     def has_every_word_of(self, text: str) -> bool:
-        terms = query_terms(text).keys()
+        terms = _uncommon_terms(text)
         return bool(terms) and terms <= self._terms
 
     @cached_property
@@ -63,6 +65,12 @@ class Forgotten:
         blocks = PostingBlock.objects.filter(workspace=self.workspace, term__in=self._terms)
         sizes = blocks.values_list("term").annotate(size=Sum(Length("postings")))
         return self._terms - {term for term, size in sizes if size // POSTING.itemsize > own[term]}
+
+
+def _uncommon_terms(text: str) -> set[str]:
+    # Not `query_terms`, which is several times slower: this runs on every search record of the workspace.
+    words = (word for word in text.split() if word.strip(punctuation).lower() not in COMMON_WORDS)
+    return set(text_terms(" ".join(words)))
 
 
 def _terms_of(memories: Iterable[Memory]) -> set[str]:
