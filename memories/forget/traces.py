@@ -8,7 +8,7 @@ from django.db.models import Model, QuerySet
 
 from memories.forget.forgotten import Forgotten
 from memories.models.extraction import Entity, Extraction
-from memories.models.imports import ImportJob
+from memories.models.imports import UNNAMED_FILE, ImportJob, ImportNotice
 from orgs.models import Workspace
 
 RowT = TypeVar("RowT", bound=Model)
@@ -46,7 +46,14 @@ TRACES: list[Trace[Any]] = [
         ImportJob,
         "uploaded files",
         find=lambda forgotten: ImportJob.traces_of(forgotten.workspace, forgotten.memories),
-        erase=lambda rows, _: ImportJob.erase_traces(rows),
+        erase=lambda rows, forgotten: ImportJob.erase_traces(rows, forgotten.memories),
+        erase_scope=ImportJob.erase_scope,
+    ),
+    Trace(
+        ImportNotice,
+        "lines of import reports",
+        find=lambda forgotten: ImportNotice.traces_of(forgotten.workspace, forgotten.memories),
+        erase=lambda rows, _: rows.update(path=UNNAMED_FILE),
     ),
 ]
 """`korium.apps` adds those of the packages above this one."""

@@ -4,7 +4,6 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 
-import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -19,7 +18,7 @@ from hypothesis.stateful import (
 from memories.edit.edit import append_to_memory, edit_memory
 from memories.forget.forget import forget_memory
 from memories.index.entries import wanted_passages
-from memories.index.postings import POSTING
+from memories.index.postings import unpack_postings
 from memories.models import Entry, IndexState, PostingBlock
 from memories.review import acts, reconciliation, relations
 from memories.review.verdicts import Verdict, settle_item
@@ -160,7 +159,7 @@ class Curating(RuleBasedStateMachine):
             (passage.memory.id, passage.words_digest, passage.meaning_digest) for passage in wanted
         )
         blocks = PostingBlock.objects.filter(workspace=self.workspace)
-        posted = [(b.term, number) for b in blocks for number in np.frombuffer(b.postings, POSTING)["number"].tolist()]
+        posted = [(b.term, number) for b in blocks for number in unpack_postings(b.term, b.postings)["number"].tolist()]
         assert sorted(posted) == sorted((term, entry.number) for entry in entries for term in entry.terms)
         state = IndexState.objects.filter(workspace=self.workspace).first() or IndexState()
         assert (state.entry_count, state.total_length) == (len(entries), sum(entry.length for entry in entries))
