@@ -76,7 +76,9 @@ class TokenView(toolkit.TokenView):
     def post(self, request: HttpRequest) -> HttpResponse:
         if request.POST.get("grant_type") not in GRANT_TYPES:
             return _error("unsupported_grant_type", f"Send a form whose grant_type is {' or '.join(GRANT_TYPES)}.", 400)
-        return super().post(request)
+        reply = super().post(request)
+        reply["Content-Type"] = "application/json"  # The toolkit leaves it off some errors.
+        return reply
 
 
 class RevocationView(toolkit.RevokeTokenView):
