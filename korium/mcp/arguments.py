@@ -1,15 +1,25 @@
-"""Schemas that every client can read, and arguments as clients really send them."""
+"""Tool schemas that every client can read, and the loose forms in which clients send arguments."""
 
 import json
 from typing import Any
 
 from pydantic import BaseModel
 
+# Every chat pays for the schemas in tokens, and a refusal names any size limit. Some model providers also refuse a
+# tool over a `format` that they do not know.
+_LEFT_OUT = {"title", "format", "additionalProperties", "minLength", "maxLength", "minItems", "maxItems"}
+_EMPTY_DEFAULTS = (None, False, "", [])
+_LARGEST_STATED_MAXIMUM = 100_000
+# A path may hold a comma. No tag, type, id or workspace that an agent names does.
+_NOT_SPLIT_AT_COMMAS = {"files", "turns"}
+
 
 def plain_schema(shape: type[BaseModel]) -> dict[str, Any]:
-    """No `$ref` and no `anyOf`: an optional argument has its own type, and is simply not required."""
+    """Returns the shape's JSON Schema without `$ref` or `anyOf`. An optional argument is simply not required."""
     whole = shape.model_json_schema()
     definitions = whole.pop("$defs", {})
+    for schema in (whole, *definitions.values()):
+        schema.pop("description", None)  # Docstrings, which are for developers.
 
     def plain(schema: dict[str, Any]) -> dict[str, Any]:
         schema = dict(schema)
@@ -22,20 +32,24 @@ def plain_schema(shape: type[BaseModel]) -> dict[str, Any]:
             schema["items"] = plain(schema["items"])
         if "properties" in schema:
             schema["properties"] = {name: plain(field) for name, field in schema["properties"].items()}
-        # Some model providers refuse a tool over a format that they do not know.
-        return {key: value for key, value in schema.items() if key not in ("title", "format") and value is not None}
+        return {keyword: value for keyword, value in schema.items() if _is_worth_stating(keyword, value)}
 
-    whole.pop("description", None)
     return plain(whole)
 
 
-def as_meant(sent: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    """Null is an argument left out. A list or an object may come as JSON in a string, and one item may come bare."""
+def _is_worth_stating(keyword: str, value: Any) -> bool:
+    if keyword == "default":
+        return value not in _EMPTY_DEFAULTS
+    return value <= _LARGEST_STATED_MAXIMUM if keyword == "maximum" else keyword not in _LEFT_OUT
+
+
+def normalise_arguments(sent: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+    """Drops nulls, and reads a list or an object that came as a string: as JSON, or as items between commas."""
     kinds = {name: field["type"] for name, field in schema["properties"].items()}
-    return {name: _as_kind(value, kinds.get(name)) for name, value in sent.items() if value is not None}
+    return {name: _as_kind(name, value, kinds.get(name)) for name, value in sent.items() if value is not None}
 
 
-def _as_kind(value: Any, kind: str | None) -> Any:
+def _as_kind(name: str, value: Any, kind: str | None) -> Any:
     if kind not in ("array", "object") or not isinstance(value, str):
         return value
     try:
@@ -44,4 +58,7 @@ def _as_kind(value: Any, kind: str | None) -> Any:
         decoded = None
     if isinstance(decoded, list if kind == "array" else dict):
         return decoded
-    return ([value] if value.strip() else []) if kind == "array" else value
+    if kind == "object":
+        return value
+    items = [value] if name in _NOT_SPLIT_AT_COMMAS else value.split(",")
+    return [item.strip() for item in items if item.strip()]

@@ -1,4 +1,4 @@
-"""/mcp: who may come in. Django's middleware does not run here."""
+"""The ASGI application at /mcp. It checks the host and the token itself, as Django's middleware does not run here."""
 
 import time
 from io import BytesIO
@@ -9,16 +9,21 @@ from django.core.handlers.asgi import ASGIRequest
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from rest_framework.request import Request
+from starlette.requests import ClientDisconnect
+from starlette.requests import Request as StarletteRequest
 from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from korium.mcp.server import ACTOR, server
+from korium.mcp.server import ACTOR, ORIGINAL_ARGUMENTS, server
+from korium.mcp.surrogates import without_lone_surrogates
 from korium.mcp.threads import in_thread
 from korium.monitoring.middleware import observe
 from orgs.access import Actor
+from orgs.bearer_tokens import BadToken
 from orgs.errors import KoriumError
 from orgs.http.api_errors import error_body, error_headers
-from orgs.http.authentication import BearerAuthentication
+from orgs.oauth.addresses import challenge
+from orgs.oauth.grants import McpAuthentication
 
 _transport = StreamableHTTPSessionManager(
     server,
@@ -43,21 +48,36 @@ class _Endpoint:
                 observe("/mcp", scope["method"], message["status"], time.perf_counter() - started)
             await send(message)
 
+        request = ASGIRequest(scope, BytesIO())
         try:
-            actor = await in_thread(_admit, scope)
+            actor = await in_thread(_authenticate, request)
+            body, arguments = without_lone_surrogates(await StarletteRequest(scope, receive).body())
         except KoriumError as error:
-            await JSONResponse(error_body(error), error.status, error_headers(error))(scope, receive, observed)
+            headers = {"WWW-Authenticate": challenge(request)} if isinstance(error, BadToken) else error_headers(error)
+            await JSONResponse(error_body(error), error.status, headers)(scope, receive, observed)
+        except ClientDisconnect:
+            pass
         else:
-            await _transport.handle_request({**scope, ACTOR: actor}, receive, observed)
+            scope = {**scope, ACTOR: actor, ORIGINAL_ARGUMENTS: arguments}
+            await _transport.handle_request(scope, _replaying(body, receive), observed)
 
 
-def _admit(scope: Scope) -> Actor:
-    request = ASGIRequest(scope, BytesIO())
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    """Returns a `receive` that gives the body that was already read."""
+    waiting: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return replay
+
+
+def _authenticate(request: ASGIRequest) -> Actor:
     try:
         request.get_host()
     except DisallowedHost:
         raise KoriumError("Korium does not know this host name. Its operator can set KORIUM_ALLOWED_HOSTS.") from None
-    _, actor = BearerAuthentication().authenticate(Request(request))
+    _, actor = McpAuthentication().authenticate(Request(request))
     return actor.as_agent()
 
 

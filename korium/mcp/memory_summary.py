@@ -11,7 +11,8 @@ OPENING_TURNS = 10
 
 def facts_of(memory: Memory) -> Reply:
     trust = trust_of(memory, timezone.now().date())
-    facts = {
+    facts: Reply = {name: value for name in ("title", "key", "scope") if (value := getattr(memory, name))}
+    facts |= {
         "memory_id": str(memory.id),
         "type": memory.type,
         "status": memory.status,
@@ -33,7 +34,7 @@ def facts_of(memory: Memory) -> Reply:
 
 
 def preview_of(memory: Memory) -> Reply:
-    """A transcript shows its opening turns."""
+    """Returns the facts and the start of the text, which for a transcript is its opening turns."""
     text = memory.text or "\n".join(f"{turn.speaker}: {turn.text}" for turn in memory.turns.all()[:OPENING_TURNS])
     truncated = len(text) > TEXT_WIDTHS[0] or memory.turn_count > OPENING_TURNS
     return facts_of(memory) | {"text": text[: TEXT_WIDTHS[0]], "truncated": truncated}

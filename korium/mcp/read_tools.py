@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from korium.mcp.memory_summary import preview_of
 from korium.mcp.reply_size import Reply, fitted
@@ -14,17 +15,20 @@ from orgs.access import Actor, Right
 from orgs.inputs import NUMBER, Input
 from orgs.models import Workspace
 from ranking.brief.brief import BriefRequest, write_brief
+from ranking.brief.excerpts import searched_words
 from ranking.brief.quoted_data import QUOTED_DATA
+from ranking.brief.recall import RecallQuestion, RecallRequest, write_recall
 from ranking.queries import PageSize, Query
 from ranking.search.search import search
 
 # More than one reply can hold.
 READ_AT_ONCE = 100
 
-Skip = Annotated[int, Field(ge=0, le=10**6, description="How many to pass over, as a cut reply tells you."), NUMBER]
+Skip = Annotated[int, Field(ge=0, le=10**6, description="How many to pass over."), NUMBER]
 
 
 class Search(Query):
+    automatic: SkipJsonSchema[bool] = False
     skip: Skip = 0
 
 
@@ -37,13 +41,22 @@ class Trace(Input):
     skip: Skip = 0
 
 
+@tool("Recall", Right.READ)
+def korium_recall(actor: Actor, workspace: Workspace, arguments: RecallQuestion) -> str:
+    """Get the few memories that are relevant to a question, as short text. Use it before you decide something, or
+    ask a person what the team may already know.
+    """
+    return write_recall(actor, workspace, RecallRequest(**dict(arguments))).text
+
+
 @tool("Search memory", Right.READ)
 def agent_search(actor: Actor, workspace: Workspace, arguments: Search) -> Reply:
-    """Search the team's memory by words and meaning, best first. Use it before you decide something, or ask a person
-    what the team may already know. Nothing is hidden for being old. A result marked weak only fills the page.
+    """Search with filters, and get JSON with every score. A weak result is probably not relevant. korium_recall is
+    much shorter.
     """
-    # Reading on in a cut reply is the same search, and counts no second recall.
-    found = search(actor, workspace, arguments, record=not arguments.skip).model_dump(mode="json")
+    # A call with `skip` continues an earlier search, so it is not recorded again.
+    reply = search(actor, workspace, arguments, record=not arguments.skip)
+    found = reply.model_dump(mode="json")
     results, candidates = found["results"], found["candidates"]
     waiting = (results + (candidates or []))[arguments.skip :]
     on_page = max(0, len(results) - arguments.skip)
@@ -52,7 +65,7 @@ def agent_search(actor: Actor, workspace: Workspace, arguments: Search) -> Reply
         lists = {"results": shown[:on_page], "candidates": None if candidates is None else shown[on_page:]}
         return {"note": QUOTED_DATA} | found | lists | _skipped(len(waiting), len(shown), arguments.skip)
 
-    return fitted(waiting, build)
+    return fitted(waiting, build, searched_words(arguments.query, reply.understood))
 
 
 @tool("Get the brief", Right.READ)
@@ -65,7 +78,7 @@ def korium_brief(actor: Actor, workspace: Workspace, arguments: BriefRequest) ->
 
 @tool("Browse memories", Right.READ)
 def korium_browse(actor: Actor, workspace: Workspace, arguments: Listing) -> Reply:
-    """List memories by type, tag, status or author, newest first. To find one by its subject, use agent_search."""
+    """List memories, newest first. To find one by its subject, use korium_recall."""
     return _page(actor, workspace, arguments)
 
 
@@ -83,7 +96,7 @@ def _page(actor: Actor, workspace: Workspace, arguments: Listing) -> Reply:
 
 @tool("Trace a memory", Right.READ)
 def korium_trace(actor: Actor, workspace: Workspace, arguments: Trace) -> Reply:
-    """A memory's history, from its oldest version to the one that stands, and those linked to it or in conflict."""
+    """Get a memory's versions, oldest first, and its links and conflicts."""
     memory = get_memory(actor, workspace, arguments.memory_id)
     versions = history_of(actor, workspace, memory.id)
     related = [("history", version.id) for version in versions]

@@ -1,4 +1,4 @@
-"""Reading one memory whole, a reply at a time."""
+"""The tool that reads one whole memory, over as many replies as it takes."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -50,8 +50,8 @@ def _text(note: Memory, asked: Reconstruct, head: Reply) -> Reply:
     text = _from_offset(note.text, asked)
 
     def build(count: int) -> Reply:
-        onward = _onward(offset=asked.offset + count) if count < len(text) else {}
-        return {"characters": len(note.text), "offset": asked.offset, "text": text[:count]} | onward
+        rest = _next_call(offset=asked.offset + count) if count < len(text) else {}
+        return {"characters": len(note.text), "offset": asked.offset, "text": text[:count]} | rest
 
     return build(_characters_that_fit(lambda count: head | build(count), len(text), asked))
 
@@ -69,9 +69,11 @@ def _turns(transcript: Memory, asked: Reconstruct, head: Reply) -> Reply:
             if count:
                 shown.append({"turn": turn.number, "speaker": turn.speaker, "text": text[:count]})
             if count < len(text):
-                return {"turns": shown} | _onward(from_turn=turn.number, offset=len(turn.text) - len(text) + count)
+                return {"turns": shown} | _next_call(from_turn=turn.number, offset=len(turn.text) - len(text) + count)
             count -= len(text)
-        return {"turns": shown} | (_onward(from_turn=turns[-1].number + 1, offset=0) if turns[-1].number < last else {})
+        return {"turns": shown} | (
+            _next_call(from_turn=turns[-1].number + 1, offset=0) if turns[-1].number < last else {}
+        )
 
     return build(_characters_that_fit(lambda count: head | build(count), sum(map(len, texts)), asked))
 
@@ -93,5 +95,5 @@ def _details(memory: Memory) -> Reply:
     return {"details_left_out": "Its source, files and metadata are too long to show. Its page and REST have them."}
 
 
-def _onward(**place: int) -> Reply:
+def _next_call(**place: int) -> Reply:
     return {"next": place, "left_out": "There is more. Call again with the arguments in next."}

@@ -1,9 +1,10 @@
-"""Keeping a reply inside an agent's context."""
+"""Shortening a JSON reply until it is under the size limit."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ranking.brief.excerpts import excerpt
 from ranking.brief.quoted_data import quoted
 
 MAX_REPLY_CHARACTERS = 19_500
@@ -19,22 +20,22 @@ def fits(reply: Reply) -> bool:
 
 
 def most_that_fit(build: Callable[[int], Reply], count: int) -> int:
-    """The largest amount up to `count` whose reply fits."""
-    # Asked apart, as the whole needs no note on what was left out and so may be shorter than a part.
+    """Returns the largest amount, up to `count`, whose reply fits."""
+    # Tried first: the whole has no `left_out` note, so it can be shorter than a part.
     if fits(build(count)):
         return count
     return bisect_left(range(1, count), True, key=lambda amount: not fits(build(amount)))
 
 
-def fitted(items: Sequence[Reply], build: Callable[[list[Reply]], Reply]) -> Reply:
-    """Shorten every item's text, and only then drop items from the end. `build` says how to get the dropped ones."""
+def fitted(items: Sequence[Reply], build: Callable[[list[Reply]], Reply], query: str = "") -> Reply:
+    """Returns `build(items)`, with texts shortened around the query's words and then the last items dropped, to fit."""
 
     def reply(shown: Sequence[Reply]) -> Reply:
         built = build(list(shown))
         return built | {"cut": TEXTS_CUT} if any(item["truncated"] for item in shown) else built
 
     for width in TEXT_WIDTHS:
-        shortened = [_shortened(item, width) for item in items]
+        shortened = [_shortened(item, width, query) for item in items]
         if fits(whole := reply(shortened)):
             return whole
     return reply(shortened[: most_that_fit(lambda count: reply(shortened[:count]), len(items))])
@@ -46,7 +47,7 @@ def few_tags(item: Reply) -> Reply:
     return item | {"tags": item["tags"][:TAGS_WHEN_SHORT], "tags_left_out": extra}
 
 
-def _shortened(item: Reply, width: int) -> Reply:
+def _shortened(item: Reply, width: int, query: str) -> Reply:
     if len(item["text"]) > width:
-        item = item | {"text": item["text"][:width], "truncated": True}
+        item = item | {"text": excerpt(item["text"], query, width), "truncated": True}
     return few_tags(item) if width == TEXT_WIDTHS[-1] else item

@@ -21,7 +21,7 @@ async def in_thread(service: Callable[..., ResultT], *arguments: Any) -> ResultT
                 raise
             raise Unavailable(outages.MESSAGE) from error
         finally:
-            # No Django request ends here, so nothing else would hand the connection back.
+            # No Django request ends here, so nothing else would release the connection.
             close_old_connections()
 
     return await to_thread.run_sync(call)

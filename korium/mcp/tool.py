@@ -10,7 +10,7 @@ from uuid import UUID
 from mcp import types
 from pydantic import BaseModel, Field
 
-from korium.mcp.arguments import as_meant, plain_schema
+from korium.mcp.arguments import normalise_arguments, plain_schema
 from orgs.access import Actor, Right, access_path, readable_workspaces, require
 from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.inputs import STORABLE, Input, parse
@@ -23,18 +23,19 @@ MemoryId = Annotated[UUID, Field(description="The memory's id.")]
 Handler = Callable[[Actor, Workspace, Any], dict[str, Any] | str]
 
 
-class Where(Input):
+class WorkspaceArgument(Input):
     workspace: Annotated[str, Field(max_length=200), STORABLE] | None = Field(
-        None, description="ORG/WORKSPACE. Leave it out for the token's own workspace."
+        None, description="ORG/WORKSPACE, if not the default."
     )
 
 
 @dataclass(frozen=True)
 class Tool:
-    """The handler's name, docstring and `arguments` annotation are what a client sees."""
+    """A tool. Its handler's name, docstring and `arguments` annotation become the definition that a client sees."""
 
     title: str
     right: Right
+    read_only: bool
     handler: Handler
 
     @property
@@ -48,29 +49,34 @@ class Tool:
     @cached_property
     def definition(self) -> types.Tool:
         schema = plain_schema(self.shape)
-        schema["properties"] |= plain_schema(Where)["properties"]
+        if "session" in schema["properties"]:
+            schema["properties"]["session"]["description"] = "Groups writes, to undo together."
+        schema["properties"] |= plain_schema(WorkspaceArgument)["properties"]
         return types.Tool(
             name=self.name,
             title=self.title,
             description=" ".join((inspect.getdoc(self.handler) or "").split()),
             input_schema=schema,
-            # A replaced memory stays readable, so no tool destroys anything.
             annotations=types.ToolAnnotations(
-                read_only_hint=self.right is Right.READ, destructive_hint=False, open_world_hint=False
+                read_only_hint=self.read_only,
+                # A replaced memory stays readable, so no tool destroys anything.
+                destructive_hint=None if self.read_only else False,
+                open_world_hint=False,
             ),
         )
 
     def call(self, actor: Actor, sent: dict[str, Any]) -> str:
-        given = as_meant(sent, self.definition.input_schema)
-        workspace = _workspace(actor, parse(Where, {"workspace": given.pop("workspace", None)}).workspace)
+        given = normalise_arguments(sent, self.definition.input_schema)
+        workspace = _workspace(actor, parse(WorkspaceArgument, {"workspace": given.pop("workspace", None)}).workspace)
         require(actor, workspace, self.right)
         arguments = parse(self.shape, given)
         reply = self.handler(actor.in_session(getattr(arguments, "session", None)), workspace, arguments)
         return reply if isinstance(reply, str) else quoted(reply)
 
 
-def tool(title: str, right: Right) -> Callable[[Handler], Tool]:
-    return lambda handler: Tool(title, right, handler)
+def tool(title: str, right: Right, *, writes: bool = False) -> Callable[[Handler], Tool]:
+    """Makes a handler a tool. Set `writes` for one that stores something with no more than the right to read."""
+    return lambda handler: Tool(title, right, right is Right.READ and not writes, handler)
 
 
 def _workspace(actor: Actor, name: str | None) -> Workspace:
@@ -92,8 +98,8 @@ def _only_workspace(actor: Actor) -> Workspace:
     if len(reached) > 1:
         raise Invalid.of("workspace", f"Name one, as there is no default. {_choices(reached)}")
     if not reached:
-        for owners in readable_workspaces(Actor(actor.user)):
-            require(actor, owners, Right.READ)  # Says why the token is refused where its owner is not.
+        for workspace in readable_workspaces(Actor(actor.user)):
+            require(actor, workspace, Right.READ)  # Raises with the reason, such as memory being switched off.
         raise Forbidden(_choices(reached))
     return reached[0]
 

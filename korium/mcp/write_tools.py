@@ -1,4 +1,4 @@
-"""The tool that has facts proposed."""
+"""The tools that store something."""
 
 from typing import Literal
 from uuid import UUID
@@ -15,19 +15,9 @@ from memories.review.acts import confirm_memory
 from memories.review.relations import link_memories, mark_conflict, mark_replaced
 from memories.save import save_memory
 from orgs.access import Actor, Right
-from orgs.inputs import Write
+from orgs.inputs import Input, Write
 from orgs.models import Workspace
-
-
-@tool("Extract facts", Right.SAVE)
-def korium_extract(actor: Actor, workspace: Workspace, arguments: Chat) -> Reply:
-    """Have the decisions, preferences, corrections and lessons in a finished chat (turns) or a task's outcome (text)
-    proposed as memories. They are not searchable until a person confirms them, so use agent_capture for a fact that
-    you are sure of.
-    """
-    job = start_extraction(actor, workspace, arguments)
-    notice = "Accepted. Any facts will wait for a person's review; korium_browse lists them with status pending."
-    return {"extraction_id": str(job.id), "workspace": workspace.slug, "notice": notice}
+from ranking.usage.feedback import Feedback, give_feedback
 
 
 class Relation(Write):
@@ -40,6 +30,12 @@ class Relation(Write):
 
 class Confirmation(Write):
     memory_id: MemoryId
+
+
+class SearchFeedback(Input):
+    search_id: UUID = Field(description="From the reply.")
+    helpful: bool = Field(description="Whether it helped.")
+    memory_id: UUID | None = Field(None, description="The one memory that helped or misled.")
 
 
 @tool("Save a memory", Right.SAVE)
@@ -55,9 +51,7 @@ def agent_capture(actor: Actor, workspace: Workspace, arguments: Draft) -> Reply
 
 @tool("Relate two memories", Right.SAVE)
 def korium_relation(actor: Actor, workspace: Workspace, arguments: Relation) -> Reply:
-    """Link two saved memories, or mark one as replacing or conflicting with the other. A replaced memory leaves
-    search and stays in the history. A conflict keeps both, and lowers the trust in the older one over time.
-    """
+    """Link two memories, or mark one as replacing or conflicting with the other. A replaced one leaves search."""
     pair, notice = (arguments.memory_id, arguments.other_id), None
     match arguments.relation:
         case "link":
@@ -72,7 +66,23 @@ def korium_relation(actor: Actor, workspace: Workspace, arguments: Relation) -> 
 
 @tool("Confirm a memory", Right.SAVE)
 def korium_confirm(actor: Actor, workspace: Workspace, arguments: Confirmation) -> Reply:
-    """Say that a memory is still true, after you have checked it. This renews its trust. Having found it in a
-    search is no reason to confirm it.
-    """
+    """Say that a memory is still true, which renews its trust. Do so only after you have checked it."""
     return few_tags(facts_of(confirm_memory(actor, workspace, arguments.memory_id)))
+
+
+@tool("Extract facts", Right.SAVE)
+def korium_extract(actor: Actor, workspace: Workspace, arguments: Chat) -> Reply:
+    """Have facts picked from a finished chat (turns) or a task's outcome (text). They wait for a person's review, so
+    use agent_capture for a fact that you are sure of.
+    """
+    job = start_extraction(actor, workspace, arguments)
+    notice = "Accepted. Any facts will wait for a person's review; korium_browse lists them with status pending."
+    return {"extraction_id": str(job.id), "workspace": workspace.slug, "notice": notice}
+
+
+@tool("Give feedback", Right.READ, writes=True)
+def korium_feedback(actor: Actor, workspace: Workspace, arguments: SearchFeedback) -> Reply:
+    """Tell the team's admins whether a recall or search helped. It changes no ranking."""
+    feedback = Feedback(helpful=arguments.helpful, memory_id=arguments.memory_id)
+    give_feedback(actor, workspace, arguments.search_id, feedback)
+    return {"recorded": True}

@@ -1,1 +1,1 @@
-"""The brief: what an agent should know when it starts work."""
+"""Memory as plain text for an agent: the brief at the start of its work, and a recall for one question."""

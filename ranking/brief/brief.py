@@ -7,13 +7,15 @@ from uuid import UUID
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
+from memories.core.drafts import Scope
 from memories.types import MemoryType
 from orgs.access import Actor, Right, require
 from orgs.inputs import NUMBER, Input
 from orgs.jobs import enqueue
 from orgs.models import Workspace
-from ranking.brief.entries import LONGEST_TEXT, RECENT_CORRECTIONS, STANDING_TYPES, Entry, Shelf
-from ranking.brief.quoted_data import QUOTED_DATA
+from ranking.brief.entries import Entry
+from ranking.brief.quoted_data import QUOTED_DATA, quoted
+from ranking.brief.selectors import LONGEST_TEXT, STANDING_TYPES, BriefSources
 from ranking.brief.tasks import count_brief
 from ranking.queries import MAX_PAGE, Query, QueryText
 from ranking.search.search import retrieve, searched_with
@@ -26,15 +28,20 @@ PINNED, STANDING, HANDOFF, CORRECTIONS = SECTIONS = (
     "Latest handoff",
     "Recent corrections",
 )
-LEFT_OUT = "{count} more did not fit. A query chooses among them; or use agent_search or korium_browse."
+SCOPE_ADVICE = "The scope of this work is {scope}. Send it to recall, and to capture what applies only here."
+LEFT_OUT = "{count} more did not fit. A query chooses among them; or use korium_recall or korium_browse."
 NOTHING_YET = "Nothing is pinned, and there is no decision, preference, rejection, handoff or correction yet."
-_FRAME = len(LEFT_OUT) + len("At least 100,000") + sum(len(f"\n\n## {title}") for title in SECTIONS)
+# The room that the section titles and the last line may need.
+_RESERVED = len(LEFT_OUT) + len("At least 100,000") + sum(len(f"\n\n## {title}") for title in SECTIONS)
+
+Lines = dict[Entry, str]
 
 
 class BriefRequest(Input):
     query: QueryText | None = Field(None, description="The task at hand. It chooses what stays when not all fits.")
+    scope: Scope = Field("", description="Only this scope and the memories that have none.")
     max_characters: Annotated[int, Field(ge=MIN_CHARACTERS, le=MAX_CHARACTERS), NUMBER] = Field(
-        MAX_CHARACTERS, description="For a client with less room."
+        MAX_CHARACTERS, description="The brief's limit."
     )
 
 
@@ -46,39 +53,21 @@ class Brief(BaseModel):
 
 def write_brief(actor: Actor, workspace: Workspace, request: BriefRequest) -> Brief:
     require(actor, workspace, Right.READ)
-    shelf = Shelf(workspace, [other for other in searched_with(actor, workspace, None) if other != workspace])
+    also = [other for other in searched_with(actor, workspace, None) if other != workspace]
+    sources = BriefSources(workspace, also, request.scope)
     heading = f"# Korium brief for {workspace.path}\n{QUOTED_DATA}"
-    room = request.max_characters - len(heading) - _FRAME
-    third = request.max_characters // 3
-    # One long memory must not crowd out the others. A handoff is worth more room.
-    width = request.max_characters // 16
+    if request.scope:
+        heading += "\n" + SCOPE_ADVICE.format(scope=quoted(request.scope))
+    recent = sources.handoff() + sources.corrections()
+    chosen = _choose(actor, sources, request, recent, room=request.max_characters - len(heading) - _RESERVED)
 
-    recent = shelf.latest(MemoryType.HANDOFF, 1) + shelf.latest(MemoryType.CORRECTION, RECENT_CORRECTIONS)
-    recent_lines = {
-        entry: entry.line(min(LONGEST_TEXT, third // 2) if entry.type == MemoryType.HANDOFF else width)
-        for entry in recent
-    }
-    kept = _take(recent_lines.items(), third)
-    pinned = [entry for entry in shelf.pinned() if entry not in kept]
-    rest = pinned + shelf.standing()
-    rest_room = room - _size(kept)
-    chosen = _take(((entry, entry.line(width)) for entry in rest), rest_room)
-    if request.query and len(chosen) < len(rest):
-        crowded = [entry for entry in pinned if entry not in chosen]
-        rest = _by_relevance(actor, shelf, request.query, rest, {MemoryType(entry.type) for entry in crowded})
-        chosen = _take(((entry, entry.line(width)) for entry in rest), rest_room)
-    chosen |= kept
-    chosen |= _take(
-        ((entry, line) for entry, line in recent_lines.items() if entry not in chosen), room - _size(chosen)
-    )
-
-    count, stopped_early = shelf.count()
+    count, count_is_partial = sources.count()
     omitted = max(0, count + sum(not entry.pinned for entry in recent) - len(chosen))
     sections = {title: [entry for entry in chosen if _section(entry) == title] for title in SECTIONS}
     parts = [heading]
     parts += ["\n".join([f"## {title}", *map(chosen.__getitem__, held)]) for title, held in sections.items() if held]
     if omitted:
-        parts.append(LEFT_OUT.format(count=f"At least {omitted:,}" if stopped_early else f"{omitted:,}"))
+        parts.append(LEFT_OUT.format(count=f"At least {omitted:,}" if count_is_partial else f"{omitted:,}"))
     elif not chosen:
         parts.append(NOTHING_YET)
     memory_ids = [entry.id for held in sections.values() for entry in held]
@@ -87,18 +76,41 @@ def write_brief(actor: Actor, workspace: Workspace, request: BriefRequest) -> Br
     return Brief(text="\n\n".join(parts), memory_ids=memory_ids, omitted=omitted)
 
 
-def _by_relevance(actor: Actor, shelf: Shelf, query: str, rest: list[Entry], types: set[MemoryType]) -> list[Entry]:
-    """The pinned still come first. A match joins however old it is."""
-    asked = Query(query=query, limit=MAX_PAGE // 2, types=[*STANDING_TYPES, *types])
+def _choose(actor: Actor, sources: BriefSources, request: BriefRequest, recent: list[Entry], room: int) -> Lines:
+    """Gives `recent` up to a third of the brief, the pinned and standing memories the rest, and `recent` any spare."""
+    third = request.max_characters // 3
+    # One long memory must not crowd out the others. A handoff is worth more room.
+    width, handoff_width = request.max_characters // 16, min(LONGEST_TEXT, third // 2)
+    recent_lines = {entry: entry.line(handoff_width if entry.type == MemoryType.HANDOFF else width) for entry in recent}
+    kept = _take(recent_lines.items(), third)
+
+    pinned = [entry for entry in sources.pinned() if entry not in kept]
+    rest, rest_room = pinned + sources.standing(), room - _size(kept)
+    chosen = _take(((entry, entry.line(width)) for entry in rest), rest_room)
+    if request.query and len(chosen) < len(rest):
+        left_out_types = {MemoryType(entry.type) for entry in pinned if entry not in chosen}
+        rest = _by_relevance(actor, sources, request.query, rest, left_out_types)
+        chosen = _take(((entry, entry.line(width)) for entry in rest), rest_room)
+
+    chosen |= kept
+    spare = ((entry, line) for entry, line in recent_lines.items() if entry not in chosen)
+    return chosen | _take(spare, room - _size(chosen))
+
+
+def _by_relevance(
+    actor: Actor, sources: BriefSources, query: str, entries: list[Entry], more_types: set[MemoryType]
+) -> list[Entry]:
+    """Orders the entries by how well they match, pinned ones first, and adds older standing memories that match."""
+    asked = Query(query=query, limit=MAX_PAGE // 2, types=[*STANDING_TYPES, *more_types], scope=sources.scope)
     scores: dict[UUID, float] = {}
-    for candidate in retrieve(actor, shelf.workspace, asked).candidates:
+    for candidate in retrieve(actor, sources.workspace, asked).candidates:
         scores[candidate.hit.memory_id] = max(candidate.fused_score, scores.get(candidate.hit.memory_id, 0))
-    older = shelf.standing_among(scores.keys() - {entry.id for entry in rest})
-    return sorted(rest + older, key=lambda entry: (not entry.pinned, -scores.get(entry.id, 0)))
+    older = sources.standing_among(scores.keys() - {entry.id for entry in entries})
+    return sorted(entries + older, key=lambda entry: (not entry.pinned, -scores.get(entry.id, 0)))
 
 
-def _take(lines: Iterable[tuple[Entry, str]], room: int) -> dict[Entry, str]:
-    """As many as fit, from the first on."""
+def _take(lines: Iterable[tuple[Entry, str]], room: int) -> Lines:
+    """Returns the lines from the first on, for as long as they fit."""
     taken = {}
     for entry, line in lines:
         if (room := room - len(line) - 1) < 0:
@@ -107,7 +119,7 @@ def _take(lines: Iterable[tuple[Entry, str]], room: int) -> dict[Entry, str]:
     return taken
 
 
-def _size(lines: dict[Entry, str]) -> int:
+def _size(lines: Lines) -> int:
     return sum(len(line) + 1 for line in lines.values())
 
 

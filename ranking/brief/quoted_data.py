@@ -13,6 +13,6 @@ _OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def quoted(value: Any) -> str:
-    """JSON on one line, in which no text can end its own quotation or close a tag that a client puts around it."""
+    """Returns one line of JSON, escaped so that no text can end its quotes or close a tag around it."""
     written = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("</", "<\\/")
     return _OTHER_BREAKS.sub(lambda found: f"\\u{ord(found.group()):04x}", written)

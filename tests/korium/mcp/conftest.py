@@ -32,7 +32,7 @@ class Agent:
     def ok(self, name, **arguments):
         failed, text = self.call(name, **arguments)
         assert not failed, text
-        return text if name == "korium_brief" else json.loads(text)
+        return text if name in ("korium_brief", "korium_recall") else json.loads(text)
 
     def refused(self, name, **arguments):
         failed, text = self.call(name, **arguments)

@@ -7,6 +7,8 @@ from korium.mcp.server import TOOLS
 from memories.core.drafts import Draft
 from memories.save import save_memory
 from orgs.errors import KoriumError
+from ranking.queries import Query
+from ranking.search.search import search
 
 AWKWARD = ["", " ", "\x00", "[", "[1]", '["\\ud800"]', '{"\\ud800": NaN}', '[{"\\ud800": 1}]', "[" * 2000, "9" * 5000]
 ANYTHING = st.recursive(
@@ -20,6 +22,7 @@ ANYTHING = st.recursive(
 def test_any_one_argument_gets_a_reply_or_a_refusal_and_never_a_fault(cast, name):
     one, other = (save_memory(cast.member, cast.inner, Draft(text=text)).memory for text in ("Tabs.", "A cat."))
     valid = {"text": "A note.", "query": "tabs", "memory_id": str(one.id), "other_id": str(other.id)}
+    valid |= {"helpful": True, "search_id": str(search(cast.agent, cast.inner, Query(query="tabs")).search_id)}
     fields = TOOLS[name].definition.input_schema["properties"]
     arguments = {field: value for field, value in valid.items() if field in fields} | {"workspace": "acme/platform"}
 

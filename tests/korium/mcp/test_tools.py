@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from functools import partial
 
 import httpx2
 import pytest
@@ -12,8 +13,9 @@ from orgs.models import AuditEntry
 from orgs.tokens import tokens
 from tests.support.services import wait_until
 
-READING = {"agent_search", "korium_browse", "korium_trace", "korium_reconstruct", "korium_brief"}
+READING = {"agent_search", "korium_browse", "korium_trace", "korium_reconstruct", "korium_brief", "korium_recall"}
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+JSON = {"Accept": "application/json", "Content-Type": "application/json"}
 CHAT = [{"speaker": "user", "text": "We decided to sign every release."}, {"speaker": "agent", "text": "Noted."}]
 
 
@@ -24,6 +26,8 @@ def calls(agent):
     arguments = {
         "agent_capture": {"text": "Backups run at night."},
         "agent_search": {"query": "deploys"},
+        "korium_recall": {"query": "deploys"},
+        "korium_feedback": {"search_id": agent.ok("agent_search", query="deploys")["search_id"], "helpful": True},
         "korium_brief": {},
         "korium_browse": {},
         "korium_trace": {"memory_id": one},
@@ -48,6 +52,9 @@ def days_ago(days):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_good_token_can_call_every_tool(connect, token, calls, mode):
     agent = connect(token(), mode)
+    with pytest.raises(MCPError, match="korium_recall") as unknown:
+        agent.call("search")
+    assert unknown.value.error.code == -32602
     for name, arguments in calls.items():
         reply = json.dumps(agent.ok(name, **arguments))
         if name in READING:
@@ -57,7 +64,9 @@ def test_good_token_can_call_every_tool(connect, token, calls, mode):
 def test_read_only_token_reads_and_changes_nothing(connect, token, calls):
     agent, entries = connect(token(read_only=True)), AuditEntry.objects.count()
     for name, arguments in calls.items():
-        if name in READING:
+        if name == "korium_feedback":
+            agent.ok(name, **arguments | {"search_id": agent.ok("agent_search", query="deploys")["search_id"]})
+        elif name in READING:
             agent.ok(name, **arguments)
         else:
             assert "read-only" in agent.refused(name, **arguments)
@@ -107,7 +116,8 @@ def test_personal_token_has_only_an_agents_rights(connect, cast, agent):
 def test_missing_token_unknown_host_and_foreign_origin_are_refused(transactional_db, cast, server):
     secret = cast.secret(cast.agent)
     missing = post(server.url, None)
-    assert (missing.status_code, missing.headers["WWW-Authenticate"]) == (401, "Bearer")
+    challenge = f'Bearer resource_metadata="{server.url}/.well-known/oauth-protected-resource/mcp"'
+    assert (missing.status_code, missing.headers["WWW-Authenticate"]) == (401, challenge)
     assert post(server.url, "kor_unknown").status_code == 401
     assert post(server.url, secret, Host="elsewhere.example").status_code == 400
     assert post(server.url, secret, Origin="https://elsewhere.example").status_code == 403
@@ -141,13 +151,60 @@ def test_lists_and_objects_may_come_as_strings(agent):
     assert [result["memory_id"] for result in agent.ok("agent_search", query="one", tags="db")["results"]] == [one]
 
 
+def test_string_with_commas_is_several_tags_but_one_file(agent):
+    saved = Memory.objects.get(id=agent.capture("One.", tags="ops, security,", files="a,b.md"))
+    assert (saved.tags, saved.files) == (["ops", "security"], ["a,b.md"])
+    assert Memory.objects.get(id=agent.capture("Two.", tags=["a,b"])).tags == ["a,b"]
+
+
+def test_half_an_emoji_is_named_as_over_rest(cast, api, agent, server):
+    def capture(**arguments):
+        call = LIST_TOOLS | {"method": "tools/call", "params": {"name": "agent_capture", "arguments": arguments}}
+        return agent.portal.call(partial(agent.http.post, f"{server.url}/mcp", content=json.dumps(call), headers=JSON))
+
+    half, address = "Shipped \ud83d", "/api/v1/orgs/acme/workspaces/platform/memories/"
+    [cause] = api(cast.member).post(address, json.dumps({"text": half}), content_type="application/json").json()["text"]
+
+    refusal = capture(text=half).json()["result"]
+    assert refusal["isError"] and refusal["content"][0]["text"] == f"text: {cause}"
+    assert capture(text="Fine.", **{half: 1}).json()["result"]["isError"]
+    capture(text="Shipped \N{ROCKET}, not \\ud83d")
+    assert Memory.objects.get().text == "Shipped \N{ROCKET}, not \\ud83d"
+
+
+def test_title_key_and_scope_are_saved_shown_and_filtered_by(agent):
+    names = {"title": "Diet", "key": "diet", "scope": "user-1"}
+    old = agent.capture("Is vegetarian.", **names)
+    agent.capture("Is vegetarian.", **names | {"scope": "user-2"})
+    new = agent.capture("Is vegan.", **names)
+
+    [listed] = agent.ok("korium_browse", scope="user-1", key="diet", type="insight,lesson")["results"]
+    [found] = agent.ok("agent_search", query="diet", scope="user-1")["results"]
+    for shown in (listed, found):
+        assert shown.items() >= (names | {"memory_id": new}).items()
+    assert agent.ok("korium_reconstruct", memory_id=old)["replaced_by"] == new
+
+
+def test_shortened_result_keeps_the_words_that_matched(agent):
+    for number in range(20):
+        agent.capture(f"Report {number}. " + "Nothing happened. " * 35 + f"The zebra{number} met a giraffe.")
+    results = agent.ok("agent_search", query="giraffe", limit=20)["results"]
+    assert any(result["text"].startswith("…") for result in results)
+    assert all("giraffe" in result["text"] for result in results if not result["weak"])
+
+
+def test_tool_list_stays_small():
+    """About 3,000 tokens, which every chat pays for."""
+    definitions = [tool.definition.model_dump_json(by_alias=True, exclude_none=True) for tool in TOOLS.values()]
+    assert sum(map(len, definitions)) <= 13_000
+
+
 def test_failure_says_what_to_change_and_saves_nothing(agent, server):
     assert "content: Unknown field" in agent.refused("agent_capture", content="A private remark.")
     assert "'decision'" in agent.refused("agent_capture", text="A private remark.", type="fact")
     assert "NUL" in agent.refused("agent_capture", text="A private\x00remark.")
     assert "1 MB" in agent.refused("agent_capture", text="é" * 600_000)
     assert "memory_id: This field is required" in agent.refused("korium_trace")
-    assert "agent_search" in agent.refused("search")
     agent.refused("agent_capture", **{"x" * 50_000: 1})
     assert not Memory.objects.exists()
     assert "POST /mcp 200" in server.log

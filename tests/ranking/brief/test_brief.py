@@ -10,8 +10,9 @@ from memories.core.drafts import Draft
 from memories.core.schemas import MemoryReply
 from memories.core.selectors import get_memory
 from memories.models import Memory, Usage
+from memories.review.relations import mark_conflict
 from memories.save import save_memory
-from ranking.brief import entries
+from ranking.brief import entries, selectors
 from ranking.brief.brief import BriefRequest, write_brief
 from tests.support.services import wait_until
 
@@ -105,7 +106,7 @@ def test_room_that_one_part_leaves_goes_to_the_other(brief, pile):
 def test_query_chooses_what_stays_however_old_it_is(brief, save, pile):
     wanted = save("Invoices are rounded half to even.", "decision", days=2000)
     pinned = save("Staging resets on Mondays.", "insight", pinned_trust=1)
-    pile(entries.NEWEST_READ + 10, "decision")
+    pile(selectors.NEWEST_READ + 10, "decision")
 
     assert wanted not in brief().memory_ids
     assert brief(query="rounding an invoice").memory_ids[:2] == [pinned, wanted]
@@ -156,6 +157,39 @@ def test_default_also_adds_decisions_but_not_handoffs(cast, brief, save):
     assert written.memory_ids == [decision]
     assert "in acme/acme" in written.text
     assert brief().memory_ids == []
+
+
+def test_scope_gives_this_projects_handoff_and_everyones_decisions(brief, save):
+    general = save("The company signs every release.", "decision")
+    own = [
+        save("The shop uses Vue.", "decision", scope="shop"),
+        save("Checkout is half done.", "handoff", 5, scope="shop"),
+    ]
+    unscoped = save("The audit is half done.", "handoff", days=1)
+    save("The blog uses Hugo.", "decision", scope="blog", pinned_trust=1)
+    save("The blog's cache holds for a day.", "correction", scope="blog")
+    other = save("The theme is half done.", "handoff", scope="blog")
+
+    assert set(brief(scope="shop").memory_ids) == {general, *own}
+    assert 'The scope of this work is "shop"' in brief(scope="shop").text
+    assert brief(scope="new").memory_ids == [general, unscoped]
+    assert 'scope "blog"' in line_of(brief(), other)
+
+
+def test_title_leads_and_credentials_are_masked(brief, save):
+    key = "ghp_" + "a1B2" * 9
+    memory_id = save(f"CI pushes with {key} today.", "decision", title=f'The "{key}" key')
+
+    line = line_of(brief(), memory_id)
+
+    assert line.startswith(f'- "The \\"[masked]\\" key", decision {memory_id}')
+    assert line.endswith('"CI pushes with [masked] today."')
+
+
+def test_conflict_and_newer_memory_are_named_in_words(cast, brief, save):
+    old, new = save("Builds take an hour.", "decision", days=9), save("CI is nearly instant.", "lesson")
+    mark_conflict(cast.member, cast.inner, new, old)
+    assert f"probably updated by {new}, conflicts with that one" in line_of(brief(), old)
 
 
 def test_reading_does_not_grow_with_the_workspace(brief, pile):
