@@ -42,7 +42,7 @@ class _Entity(BaseModel):
 
 
 class _Entities(BaseModel):
-    entities: list[_Entity] = Field(max_length=2 * MAX_NAMES)
+    entities: list[_Entity] = Field(json_schema_extra={"maxItems": 2 * MAX_NAMES})
 
 
 def examine_later(actor: Actor, workspace: Workspace, note: Memory) -> None:

@@ -45,7 +45,7 @@ class _Fact(BaseModel):
 
 
 class _Facts(BaseModel):
-    facts: list[_Fact] = Field(max_length=10)
+    facts: list[_Fact] = Field(json_schema_extra={"maxItems": 10})
 
 
 def facts_by_rule(chat: Sequence[Utterance]) -> list[Fact]:

@@ -1,18 +1,21 @@
-"""An organization's switch for the language model."""
+"""An organization's switch for the language model, and its test."""
 
+import time
 from datetime import datetime
 
 from django.conf import settings
 from django.db import transaction
 from pydantic import BaseModel, Field
 
-from memories.llm.client import configured
+from memories.llm.client import ask, configured
 from memories.models.language_model import LanguageModelSetting
 from orgs import audit
 from orgs.access import Actor, Right, can, require
 from orgs.errors import Conflict
 from orgs.inputs import Write
 from orgs.models import Workspace
+
+NONE_SET = "No language model is set. The operator sets KORIUM_LLM_URL and KORIUM_LLM_MODEL."
 
 
 class LanguageModelChange(Write):
@@ -25,6 +28,16 @@ class LanguageModelReply(BaseModel):
     can_edit: bool
     failure: str | None = Field(description="Why the latest call failed, if it did.")
     failed_at: datetime | None
+
+
+class _Word(BaseModel):
+    text: str
+
+
+class _Words(BaseModel):
+    """Nested and bounded, as the real replies are."""
+
+    words: list[_Word] = Field(max_length=10)
 
 
 def read_language_model(actor: Actor, workspace: Workspace) -> LanguageModelReply:
@@ -43,8 +56,18 @@ def read_language_model(actor: Actor, workspace: Workspace) -> LanguageModelRepl
 def change_language_model(actor: Actor, workspace: Workspace, change: LanguageModelChange) -> None:
     require(actor, workspace, Right.CHANGE_SETTINGS)
     if change.enabled and not configured():
-        raise Conflict("There is no language model to turn on. The operator sets KORIUM_LLM_URL and KORIUM_LLM_MODEL.")
+        raise Conflict(NONE_SET)
     organization, details = workspace.organization, {"enabled": change.enabled}
     LanguageModelSetting(organization=organization, enabled=change.enabled).save()
     actor = actor.in_session(change.session)
     audit.record(actor, "language_model.changed", organization=organization, workspace=workspace, details=details)
+
+
+def check_language_model(actor: Actor, workspace: Workspace) -> float:
+    """Makes one call with no memory text, even while the model is off. Returns its seconds, or raises ModelFailed."""
+    require(actor, workspace, Right.CHANGE_SETTINGS)
+    if not configured():
+        raise Conflict(NONE_SET)
+    started = time.monotonic()
+    ask(workspace.organization_id, "List the words of this note.", {"note": "Good morning"}, _Words, retries=0)
+    return time.monotonic() - started
