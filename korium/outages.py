@@ -1,4 +1,4 @@
-"""What a caller hears while the database is away."""
+"""The reply to a request that the database could not serve: it is down, or the statement took too long."""
 
 import logging
 
@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-MESSAGE = "The database is down or full, so this may not have been done. Try again in a moment."
-# SQLSTATE prefixes: connection lost, disk or memory full, server stopping, I/O error. A failure to connect has none.
-OUTAGE_STATES = ("08", "53", "57P", "58")
+MESSAGE = "The database is down, full or too slow, so this may not have been done. Try again in a moment."
+# SQLSTATE prefixes: connection lost, disk or memory full, timed out or stopping, I/O error. No connection has no state.
+OUTAGE_STATES = ("08", "53", "57", "58")
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class DatabaseOutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not is_outage(error):
             return None
-        logger.error("The database is down or full: %s", error)
+        logger.error("The database is down, full or too slow: %s", error)
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": MESSAGE}, status=503, headers={"Retry-After": "5"})
         page = render_to_string("orgs/http/refusal.html", {"heading": "Korium is unavailable", "message": MESSAGE})

@@ -1,6 +1,9 @@
 """The state of each part. Saving and searching need the database and the model; the rest may be down for a while."""
 
 import logging
+import math
+import threading
+import time
 from typing import Any, Literal
 
 import psycopg
@@ -14,6 +17,10 @@ from memories.index.embedding import embedder
 
 State = Literal["up", "down", "unknown", "not configured"]
 ESSENTIAL = ("database", "model")
+RECHECK_SECONDS = 1
+
+_checked: dict[str, tuple[State, float]] = {}
+_checking = {"default": threading.Lock(), "replica": threading.Lock()}
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +44,16 @@ def healthz(request: HttpRequest) -> JsonResponse:
 def _database(alias: str) -> State:
     if alias not in settings.DATABASES:
         return "not configured"
+    # Anyone may ask, so a process tries at most one connection a second.
+    with _checking[alias]:
+        state, checked_at = _checked.get(alias, ("unknown", -math.inf))
+        if time.monotonic() - checked_at > RECHECK_SECONDS:
+            state = _try_database(alias)
+            _checked[alias] = state, time.monotonic()
+        return state
+
+
+def _try_database(alias: str) -> State:
     # A connection of its own: the pool would wait for a dead server, and for a busy one.
     parameters: dict[str, Any] = connections[alias].get_connection_params() | {"connect_timeout": 2}
     try:

@@ -14,6 +14,7 @@ from prometheus_client.registry import Collector
 from redis import RedisError
 
 from korium.monitoring.health import part_states
+from korium.monitoring.heartbeats import QUEUES
 from orgs.redis_client import redis_client
 
 REQUEST_SECONDS = Histogram(
@@ -35,7 +36,7 @@ class InstallationCollector(Collector):
         yield parts
         waiting = GaugeMetricFamily("korium_jobs_waiting", "Jobs that no worker has taken yet.", labels=["queue"])
         with suppress(RedisError):
-            for queue in ("jobs", "settings"):
+            for queue in QUEUES.values():
                 waiting.add_metric([queue], redis_client().llen(queue))
         yield waiting
 

@@ -45,6 +45,7 @@ KORIUM_METRICS_TOKEN = env.get("KORIUM_METRICS_TOKEN", "")
 KORIUM_WEB_PROCESSES = number("KORIUM_WEB_PROCESSES", 1)
 KORIUM_WORKER_PROCESSES = number("KORIUM_WORKER_PROCESSES", 2)
 KORIUM_DATABASE_POOL = number("KORIUM_DATABASE_POOL", 0, minimum=0)
+KORIUM_STATEMENT_SECONDS = number("KORIUM_STATEMENT_SECONDS", 30, minimum=0)
 KORIUM_BEAT_SECONDS = number("KORIUM_BEAT_SECONDS", 15)
 KORIUM_SETTINGS_HOLD_SECONDS = number("KORIUM_SETTINGS_HOLD_SECONDS", 30)
 REDIS_URL = env.get("REDIS_URL", "")
@@ -168,8 +169,11 @@ def _database(url: str, wait_seconds: int, **options: int) -> dict[str, Any]:
     # Only the search's own statements are bound on the server, so only they get prepared.
     options |= {"prepare_threshold": 1, "connect_timeout": wait_seconds}
     database["OPTIONS"] = options | database.get("OPTIONS", {})
-    # The walk of an HNSW graph must go on until it has a full page. The URL's own options come later, and so win.
+    # An HNSW scan must go on until it has a full page. The URL's own options come later, and so win.
     session = "-c hnsw.iterative_scan=relaxed_order -c jit=off"
+    if KORIUM_DATABASE_POOL:
+        # Only a web process has a pool. Workers and commands build indexes, which may take hours.
+        session += f" -c statement_timeout={KORIUM_STATEMENT_SECONDS}s"
     database["OPTIONS"]["options"] = f"{session} {database['OPTIONS'].get('options', '')}"
     if KORIUM_DATABASE_POOL:
         # Giving up on reconnecting lets the next request try at once, where the pool would back off for minutes.

@@ -102,9 +102,13 @@ def curated_by(actor: Actor, workspace: Workspace) -> set[Workspace]:
     return {place for place, rights in held.items() if Right.CURATE in rights}
 
 
-def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str, Any]) -> dict[str, Any]:
+def look_ahead_choices() -> dict[str, str]:
     today = timezone.now().date()
-    later = {str(today + timedelta(days=days)): label for label, days in LATER.items()}
+    return {str(today + timedelta(days=days)): label for label, days in LATER.items()}
+
+
+def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    later = look_ahead_choices()
     context = {"workspace": workspace, "later": later, "typed": parameters}
     try:
         values = filled_in(parameters, "enabled", "strength", "as_of")

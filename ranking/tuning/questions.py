@@ -138,6 +138,11 @@ def covered_workspaces(actor: Actor, workspace: Workspace) -> list[Workspace]:
     return [workspace]
 
 
+def has_questions(actor: Actor, workspace: Workspace) -> bool:
+    _require_reader(actor, workspace)
+    return Question.objects.filter(workspace__in=covered_workspaces(actor, workspace)).exists()
+
+
 def covered_questions(actor: Actor, workspace: Workspace, only: Collection[int] | None = None) -> list[SavedQuestion]:
     _require_reader(actor, workspace)
     covered = covered_workspaces(actor, workspace)

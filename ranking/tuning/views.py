@@ -98,5 +98,5 @@ def _done(request: PageRequest, workspace: Workspace, message: str, query: str =
 
 
 def _to_settings(workspace: Workspace, query: str) -> HttpResponse:
-    asked = {"q": query} if query else None
+    asked = {"q": query} if query else {"tuning": "on"}
     return redirect(reverse("settings", kwargs=workspace.url_kwargs, query=asked))

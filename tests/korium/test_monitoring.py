@@ -1,12 +1,18 @@
 import logging
 import subprocess
 import sys
+import time
 
 import httpx
+import psycopg
 import pytest
+import time_machine
 from prometheus_client.parser import text_string_to_metric_families
 
+from korium.monitoring import health, heartbeats
 from korium.monitoring.logs import DiscreetFormatter
+from orgs.redis_client import redis_client
+from ranking.search.tasks import drop_old_searches
 from tests.support.installations import CHECKOUT
 
 PRIVATE = "quartz-marmalade"
@@ -80,3 +86,28 @@ def test_the_deployment_check_is_clean_behind_tls(monkeypatch):
     command = [sys.executable, CHECKOUT / "manage.py", "check", "--deploy", "--fail-level=WARNING"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_many_health_checks_open_one_connection(db, client, monkeypatch):
+    opened, connect = [], psycopg.connect
+    monkeypatch.setattr(psycopg, "connect", lambda **options: opened.append(1) or connect(**options))
+    monkeypatch.setattr(health, "_checked", {})
+    monkeypatch.setattr(health, "RECHECK_SECONDS", 600)
+    assert {client.get("/healthz").json()["parts"]["database"] for _ in range(5)} == {"up"}
+    assert len(opened) == 1
+
+
+def test_a_worker_that_starts_none_of_its_waiting_jobs_is_down_until_it_does(db):
+    def is_up():
+        redis_client().delete("korium:alive:worker")
+        heartbeats.beat("worker")
+        return "worker" in heartbeats.alive_parts()
+
+    redis_client().flushdb()
+    redis_client().lpush("jobs", "a message")
+    assert is_up()
+    with time_machine.travel(time.time() + heartbeats.STUCK_AFTER_SECONDS + 1):
+        assert not is_up()
+        drop_old_searches.apply(routing_key="jobs")
+        assert is_up()
+    redis_client().flushdb()

@@ -25,8 +25,11 @@ from ranking.fade.history import take_back
 from ranking.fade.setting import Setting, stored_setting
 from ranking.formulas.model_choice import ModelChoice, choose_model
 from ranking.formulas.registry import MODELS
-from ranking.tuning.preview_panel import preview_context
+from ranking.tuning.preview_panel import look_ahead_choices, preview_context
+from ranking.tuning.questions import has_questions
 from ranking.tuning.sweep_panel import findings_context
+
+TUNING_PARAMETERS = {"tuning", "q", "questions", "misses", "strength"}
 
 
 @require_safe
@@ -89,8 +92,12 @@ def _card(request: PageRequest, context: dict[str, Any], status: int) -> HttpRes
 def _whole_page(request: PageRequest, context: dict[str, Any], status: int = 200) -> HttpResponse:
     actor, workspace = context["actor"], context["workspace"]
     if can(actor, workspace, Right.READ):
-        context |= findings_context(actor, workspace, request.GET) | preview_context(actor, workspace, request.GET)
-        context["can_tune"] = True
+        context |= {"can_tune": True, "later": look_ahead_choices()}
+        # The panels search, so they load after the page unless its address asks for them, as links without scripts do.
+        if request.GET.keys() & TUNING_PARAMETERS or not has_questions(actor, workspace):
+            context |= findings_context(actor, workspace, request.GET) | preview_context(actor, workspace, request.GET)
+        else:
+            context["panels_load_later"] = True
     return render(request, "korium/web/settings/settings.html", context, status=status)
 
 

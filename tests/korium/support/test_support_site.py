@@ -115,7 +115,7 @@ def test_running_again_says_why_a_memory_missed_the_page_and_records_nothing(sup
     assert "does not pass the filter" in reason(filtered.id)
     assert "never competed" in reason(unrelated.id)
     assert reason(private.id) == reason(uuid.uuid4())
-    assert "valid UUID" in support.get(f"{SEARCHES}{search_id}/run-again/", {"memory": "12"}).context["problem"]
+    assert "valid id" in support.get(f"{SEARCHES}{search_id}/run-again/", {"memory": "12"}).context["problem"]
     assert (SearchRecord.objects.count(), Usage.objects.count()) == (1, 0)
 
 

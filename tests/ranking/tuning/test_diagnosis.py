@@ -98,7 +98,7 @@ def test_answer_under_ten_better_matches_is_below_the_page_and_the_page_says_str
     assert "number 13 by words and number 13 by meaning" in found["explanation"]
     assert "also lower than that of everything above it" in found["explanation"]
     client.force_login(cast.member.user)
-    page = client.get("/w/acme/acme/settings/").text
+    page = client.get("/w/acme/acme/settings/?tuning=on").text
     assert found["explanation"] in page
     assert "The strength is not the main problem" in page
 

@@ -93,3 +93,9 @@ def test_a_save_refreshes_the_model_comparison_and_the_model_card(browse, cast, 
     expect(page.locator("#fade-card")).to_contain_text("the model is Half-life")
     expect(page.locator("#ranking-model [value=half_life]")).to_be_checked()
     assert "half_life" not in page.locator("main").inner_text()
+
+
+def test_the_settings_page_itself_searches_nothing(client, cast, two_outdated, monkeypatch):
+    monkeypatch.setattr("ranking.tuning.retrievals.retrieve", lambda *_: pytest.fail("it searched"))
+    client.force_login(cast.admin.user)
+    assert "Older memories rank lower" in client.get(TOP).text

@@ -40,7 +40,7 @@ def test_bad_answer_is_refused_by_its_cause_and_saves_nothing(api, cast, save_ag
     archive_memory(cast.member, cast.top, archived.id)
     causes = {
         "at least 1 item": [],
-        "valid UUID": ["12"],
+        "valid id": ["12"],
         "There is no memory": [str(note.id), str(uuid.uuid4())],
         "in this workspace": [str(elsewhere.id)],
         "is not current": [str(archived.id)],

@@ -125,11 +125,11 @@ def interrupted(cast, outdated, expect_first, monkeypatch):
 def test_interrupted_job_shows_progress_and_is_resumed_to_the_same_findings(client, cast, interrupted):
     job, whole = interrupted
     client.force_login(cast.member.user)
-    assert "1 of 3 questions asked" in client.get("/w/acme/acme/settings/").text
+    assert "1 of 3 questions asked" in client.get("/w/acme/acme/settings/?tuning=on").text
     assert jobs.sweep(cast.member, cast.top).id == job.id
     finish_jobs(tasks.SWEEP)
     assert jobs.get_job(cast.member, cast.top, job.id).findings.curve == whole.curve
-    assert "Sweep again" in client.get("/w/acme/acme/settings/").text
+    assert "Sweep again" in client.get("/w/acme/acme/settings/?tuning=on").text
 
 
 def test_job_ends_when_its_owner_loses_the_workspace(cast, interrupted):
