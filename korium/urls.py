@@ -7,6 +7,7 @@ A feature's urls.py has up to three lists: `pages` and `rest`, both under a work
 from django.contrib import admin
 from django.urls import include, path
 
+from korium.hook import urls as hook
 from korium.web.connect import urls as connect_pages
 from korium.web.entities import urls as entities_pages
 from korium.web.graph import urls as graph_pages
@@ -52,6 +53,7 @@ pages = [
     *extraction.pages,
     *forget.pages,
     *importing.pages,
+    *llm.pages,
     *review.pages,
     *undo.pages,
     *members.pages,
@@ -61,6 +63,7 @@ pages = [
     *usage.pages,
 ]
 rest = [
+    *hook.rest,
     *edit.rest,
     *extraction.rest,
     *forget.rest,
@@ -80,6 +83,7 @@ rest = [
     *usage.rest,
 ]
 site = [
+    *hook.site,
     *home_pages.site,
     *members.site,
     *oauth.site,

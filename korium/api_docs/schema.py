@@ -14,8 +14,8 @@ from orgs.inputs import Write
 
 # A route is listed under the first of these that its path holds.
 TAGS = {
-    "Search": ("search", "searches", "answer", "brief"),
-    "Memories": ("memories", "changed-files", "scopes"),
+    "Search": ("search", "searches", "answer", "brief", "recall"),
+    "Memories": ("memories", "changed-files", "scopes", "chats"),
     "Imports": ("imports",),
     "Review": ("review", "audit"),
     "Extraction": ("extract", "extractions", "entities", "language-model"),

@@ -15,6 +15,8 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.replies, self.requests = [], []
+        self.objection = lambda request: None
+        """Returns the status and body with which a provider would refuse the request, or None."""
         self.closing = threading.Event()
 
     def says(self, content, finish_reason="stop"):
@@ -34,6 +36,8 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({**body, "at": time.monotonic(), "key": self.headers["Authorization"]})
         reply = self.server.replies.pop(0) if self.server.replies else (400, "{}", {})
+        if refusal := self.server.objection(body):
+            reply = (refusal[0], json.dumps(refusal[1]), {})
         if reply is None:
             self.server.closing.wait()
             return

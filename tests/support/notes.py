@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
 from django.utils import timezone
 
-from memories.core.bulk_insert import insert_memories
+from memories.core.bulk_insert import IMPORTED, insert_memories
+from memories.core.changes import changing
 from memories.core.drafts import Draft
-from memories.index.entries import lock_index
 from memories.index.rebuild import embed_memory
 from memories.save import save_memory
 from orgs.access import Actor
@@ -28,10 +27,10 @@ def turns(*texts):
     return [{"speaker": ("Ines", "Olaf")[number % 2], "text": text} for number, text in enumerate(texts)]
 
 
-@transaction.atomic
 def add_memories(actor, workspace, batch):
     """Store them as an import does: with no comparison on save."""
-    insert_memories(actor, workspace, lock_index(workspace.id), batch)
+    with changing(actor, workspace, IMPORTED) as change:
+        insert_memories(change, batch)
 
 
 @dataclass
