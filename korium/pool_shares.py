@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from django.conf import settings
 
-_ORGANIZATION = re.compile(r"/(?:api/v1/orgs|w|w)/([-\w]+)/")
+_ORGANIZATION = re.compile(r"/(?:api/v1/orgs|w)/([-\w]+)/")
 # A semaphore lives only while a request holds or awaits it.
 _shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
