@@ -36,8 +36,8 @@ def _questions(forgotten: Forgotten) -> QuerySet[Question]:
     return asked.filter(id__in=[*expecting, *quoting])
 
 
-def _answers_to(question: Question) -> QuerySet[Memory]:
-    return Memory.objects.filter(id__in=question.answers.values("memory"))
+def _answers_to(question: Question) -> list[Memory]:
+    return list(Memory.objects.filter(id__in=question.answers.values("memory")).defer("text", "metadata"))
 
 
 def _delete_questions_of_scope(workspace: Workspace, scope: str) -> None:

@@ -10,7 +10,8 @@ from django.db.models.functions import JSONObject
 from memories.models.memory import Memory, Turn
 from orgs.models import Workspace
 
-_ROWS_A_FETCH = 100
+# A row can be over a megabyte.
+_ROWS_A_FETCH = 25
 
 
 def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence, Set
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from memories.models import Memory
@@ -11,14 +12,22 @@ from orgs.models import Workspace
 
 Ids = Set[UUID]
 
+_HISTORY = """
+    WITH RECURSIVE reached AS (
+        SELECT id, replaced_by_id FROM memories_memory WHERE id = ANY(%s::uuid[])
+        UNION
+        SELECT next.id, next.replaced_by_id FROM reached JOIN memories_memory AS next ON {}
+        WHERE next.id <> ALL(%s::uuid[])
+    ) SELECT id FROM reached"""
+
 
 def versions_of(workspace: Workspace, ids: Ids) -> Ids:
     """Returns their histories from both ends, without the other notes that a proposed merge joined them with."""
     same = _closure(ids, lambda found: _repeats(workspace, found))
-    later = _closure(same, _successors)
+    later = _with_later(same)
     merges = Origin.objects.filter(memory__in=later - same, relation=Origin.Relation.MERGE)
     fellow_members = _ids(merges, "source")
-    return _closure(same, _predecessors) | _closure(later, lambda found: _predecessors(found) - fellow_members)
+    return _with_earlier(same) | _with_earlier(later, apart_from=fellow_members)
 
 
 def derived_from(workspace: Workspace, ids: Ids, apart_from: Ids) -> Ids:
@@ -26,7 +35,7 @@ def derived_from(workspace: Workspace, ids: Ids, apart_from: Ids) -> Ids:
 
     def next_to(found: Ids) -> Ids:
         made = _ids(Origin.objects.filter(source__in=found), "memory")
-        return (made | _successors(found) | _repeats(workspace, found)) - apart_from
+        return (made | _with_later(found, apart_from) | _repeats(workspace, found)) - apart_from
 
     return _closure(ids, next_to) - ids
 
@@ -56,12 +65,18 @@ def _closure(start: Ids, next_to: Callable[[Ids], Ids]) -> Ids:
     return reached
 
 
-def _successors(ids: Ids) -> Ids:
-    return _ids(Memory.objects.filter(id__in=ids).exclude(replaced_by=None), "replaced_by")
+def _with_later(ids: Ids, apart_from: Ids = frozenset()) -> Ids:
+    return _follow(_HISTORY.format("next.id = reached.replaced_by_id"), ids, apart_from)
 
 
-def _predecessors(ids: Ids) -> Ids:
-    return _ids(Memory.objects.filter(replaced_by__in=ids), "id")
+def _with_earlier(ids: Ids, apart_from: Ids = frozenset()) -> Ids:
+    return _follow(_HISTORY.format("next.replaced_by_id = reached.id"), ids, apart_from)
+
+
+def _follow(statement: str, ids: Ids, apart_from: Ids) -> Ids:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [list(ids), list(apart_from)])
+        return {memory_id for (memory_id,) in cursor}
 
 
 def _repeats(workspace: Workspace, ids: Ids) -> Ids:

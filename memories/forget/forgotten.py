@@ -1,12 +1,12 @@
 """The memories being forgotten, and whether another text quotes them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import punctuation
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
 from memories.index.english import COMMON_WORDS
@@ -18,17 +18,18 @@ from orgs.models import Workspace
 # A shorter word that no other memory happens to use, such as "staff", is no sign of a quotation.
 TELLING_LETTERS = 8
 TELLING_CHARACTERS_WITH_A_DIGIT = 4
-FEWEST_WORDS_QUOTED_WHOLE = 3
+MIN_WORDS_QUOTED_WHOLE = 3
+MAX_CHARACTERS_QUOTED_WHOLE = 2000
 
 
 @dataclass(frozen=True)
 class Forgotten:
-    """Use it before the memories are deleted: it reads their turns and index entries."""
+    """Use it before the memories are deleted: it reads their texts, turns and index entries."""
 
     workspace: Workspace
     memories: Sequence[Memory]
 
-    def is_quoted_in(self, text: str, known_from: Iterable[Memory] = ()) -> bool:
+    def is_quoted_in(self, text: str, known_from: Sequence[Memory] = ()) -> bool:
         """Whether the text holds one of the notes whole, or a word that no other memory has.
 
         That word must look like a name or a code, or most of the text's words must be the memories' too.
@@ -47,10 +48,9 @@ class Forgotten:
 
     @cached_property
     def _notes(self) -> list[str]:
-        notes = (memory.text.strip().casefold() for memory in self.memories)
-        return [
-            note for note in notes if len(note.split(maxsplit=FEWEST_WORDS_QUOTED_WHOLE)) >= FEWEST_WORDS_QUOTED_WHOLE
-        ]
+        short = _stored(self.memories).alias(size=Length("text")).filter(size__lte=MAX_CHARACTERS_QUOTED_WHOLE)
+        notes = {text.strip().casefold() for text in short.values_list("text", flat=True)}
+        return [note for note in notes if len(note.split()) >= MIN_WORDS_QUOTED_WHOLE]
 
     @cached_property
     def _terms(self) -> set[str]:
@@ -73,14 +73,24 @@ def _uncommon_terms(text: str) -> set[str]:
     return set(text_terms(" ".join(words)))
 
 
-def _terms_of(memories: Iterable[Memory]) -> set[str]:
-    return {term for memory in memories for text in _texts(memory) for term in text_terms(text)}
+def _terms_of(memories: Sequence[Memory]) -> set[str]:
+    # Versions share most of their words, so each distinct word is turned into terms once.
+    words: set[str] = set()
+    for text in _texts(memories):
+        words.update(text.split())
+    return set(text_terms(" ".join(words)))
 
 
-def _texts(memory: Memory) -> Iterator[str]:
-    yield from (memory.title, memory.key, memory.text, *memory.tags)
-    if memory.turn_count:
-        yield from Turn.objects.filter(memory=memory).values_list("text", flat=True)
+def _texts(memories: Sequence[Memory]) -> Iterator[str]:
+    for memory in memories:
+        yield from (memory.title, memory.key, *memory.tags)
+    if memories:
+        yield from _stored(memories).values_list("text", flat=True).iterator(20)
+        yield from Turn.objects.filter(memory__in=memories).values_list("text", flat=True).iterator(200)
+
+
+def _stored(memories: Sequence[Memory]) -> QuerySet[Memory]:
+    return Memory.objects.filter(id__in=[memory.id for memory in memories])
 
 
 def _is_telling(term: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.db.models.functions import Left
 from pydantic import Field
 
 from memories.core.selectors import get_memory
@@ -18,6 +19,8 @@ from orgs.access import Actor, Right, limited_to_own_work, readable_workspaces, 
 from orgs.errors import Forbidden, Invalid
 from orgs.inputs import Write
 from orgs.models import User, Workspace
+
+OPENING_CHARACTERS = 400
 
 
 class Choice(Write):
@@ -96,11 +99,15 @@ def relatives_of(actor: Actor, workspace: Workspace, memory_id: UUID) -> Relativ
 
 def plan_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives, choice: Choice) -> Forgetting:
     """Applies the choice. Raises Forbidden if it would erase something that the actor may not."""
-    _require_listed("keep", choice.keep, relatives.versions, "another version of this memory")
-    _require_listed("also", choice.also, relatives.near_copies, "a near copy of this memory")
+    _require_among("keep", choice.keep, relatives.versions, "another version of this memory")
+    _require_among("also", choice.also, relatives.near_copies, "a near copy of this memory")
     versions = [each for each in relatives.versions if each.id not in choice.keep]
     if choice.this_version_only:
-        versions = [each for each in versions if _reads_the_same(each, relatives.memory)]
+        # The fuller note of a merge has the very same text, and so has a version that the history went back to.
+        memory = relatives.memory
+        same = Memory.objects.filter(workspace=workspace, digest=memory.digest, title=memory.title, text=memory.text)
+        same_ids = set(same.values_list("id", flat=True))
+        versions = [each for each in versions if each.id in same_ids]
     near_copies = [each for each in relatives.near_copies if each.id in choice.also]
     chosen = {memory.id for memory in (relatives.memory, *versions, *near_copies)}
     kept = {memory.id for memory in relatives.versions + relatives.near_copies} - chosen
@@ -117,7 +124,7 @@ def preview_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives,
     traces = {trace.name: count for trace in TRACES if (count := trace.find(forgotten).count())}
     listed = {memory.id for memory in relatives.versions + relatives.near_copies}
     others = [other for other in readable_workspaces(actor, workspace.organization) if other != workspace]
-    elsewhere = copies.with_same_words(others, plan.ids).select_related("workspace__organization").order_by("saved_at")
+    elsewhere = _listed(copies.with_same_words(others, plan.ids)).select_related("workspace__organization")
     return Preview(plan, traces, list(_rows(copies.sources_of(plan.ids) - listed)), list(elsewhere))
 
 
@@ -127,11 +134,9 @@ def suggested_choice(actor: Actor, workspace: Workspace, relatives: Relatives, t
     ids = {relatives.memory.id, *(version.id for version in relatives.versions)}
     alike = copies.paired_with(ids, [Kind.DUPLICATE, Kind.OVERLAP]) | _same_words(workspace, ids)
     # The other side of a conflict may be the true fact, so it is ticked only if it has this one's numbers and words.
-    also = [
-        near.id
-        for near in relatives.near_copies
-        if may_forget(user, near) and (near.id in alike or grounded(relatives.memory.text, near.text))
-    ]
+    others = Memory.objects.filter(id__in={near.id for near in relatives.near_copies} - alike).values_list("id", "text")
+    alike |= {near_id for near_id, text in others.iterator(20) if grounded(relatives.memory.text, text)}
+    also = [near.id for near in relatives.near_copies if near.id in alike and may_forget(user, near)]
     keep = [version.id for version in relatives.versions if not may_forget(user, version)]
     return Choice(this_version_only=this_version_only, keep=keep, also=also)
 
@@ -141,20 +146,21 @@ def may_forget(limited_to: User | None, memory: Memory) -> bool:
     return limited_to is None or (memory.author_id == limited_to.id and not memory.pinned)
 
 
-def _reads_the_same(version: Memory, memory: Memory) -> bool:
-    """True of the fuller note of a merge, and of a text that the history went back to."""
-    return (version.title, version.text, version.digest) == (memory.title, memory.text, memory.digest)
-
-
 def _same_words(workspace: Workspace, ids: copies.Ids) -> copies.Ids:
     return set(copies.with_same_words([workspace], ids).values_list("id", flat=True))
 
 
 def _rows(ids: copies.Ids) -> QuerySet[Memory]:
-    return Memory.objects.filter(id__in=ids).select_related("author").order_by("saved_at", "id")
+    return _listed(Memory.objects.filter(id__in=ids))
 
 
-def _require_listed(field: str, ids: list[UUID], listed: list[Memory], what: str) -> None:
+def _listed(memories: QuerySet[Memory]) -> QuerySet[Memory]:
+    """Selects each one's `opening` in place of its text: a history may hold hundreds of long documents."""
+    opened = memories.defer("text").annotate(opening=Left("text", OPENING_CHARACTERS))
+    return opened.select_related("author").order_by("saved_at", "id")
+
+
+def _require_among(field: str, ids: list[UUID], listed: list[Memory], what: str) -> None:
     if unknown := set(ids) - {memory.id for memory in listed}:
         raise Invalid.of(field, f"{min(unknown)} is not {what}. Nothing was forgotten.")
 

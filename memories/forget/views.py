@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Value
+from django.db.models.functions import StrIndex
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -50,13 +52,10 @@ def forget(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: 
     this_version_only = "this_version_only" in request.GET
     choice = suggested_choice(actor, workspace, relatives, this_version_only)
     preview = preview_forgetting(actor, workspace, relatives, choice)
-    ticked, user, text = preview.plan.ids, limited_to_own_work(actor, workspace), relatives.memory.text.strip()
+    ticked, user, holding = preview.plan.ids, limited_to_own_work(actor, workspace), _holding_its_text(relatives)
 
     def options(memories: list[Memory]) -> list[Option]:
-        return [
-            Option(each, each.id in ticked, may_forget(user, each), bool(text) and text in each.text)
-            for each in memories
-        ]
+        return [Option(each, each.id in ticked, may_forget(user, each), each.id in holding) for each in memories]
 
     context = {
         "workspace": workspace,
@@ -67,6 +66,13 @@ def forget(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: 
         "near_copies": options(relatives.near_copies),
     }
     return render(request, "memories/forget/forget.html", context, status=409 if request.method == "POST" else 200)
+
+
+def _holding_its_text(relatives: Relatives) -> set[UUID]:
+    if not (text := relatives.memory.text.strip()):
+        return set()
+    listed = Memory.objects.filter(id__in=[each.id for each in relatives.versions + relatives.near_copies])
+    return set(listed.alias(at=StrIndex("text", Value(text))).filter(at__gt=0).values_list("id", flat=True))
 
 
 def _ticked(relatives: Relatives, ids: set[str]) -> Choice:

@@ -1,5 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from memories.core import tombstones
 from memories.core.drafts import Draft
@@ -8,12 +10,14 @@ from memories.edit import edit
 from memories.forget import forget
 from memories.forget.forget import forget_memory, forget_scope
 from memories.forget.plan import Choice, relatives_of
+from memories.importing.tasks import IMPORT
 from memories.models import Memory
 from memories.review import acts, proposals
 from memories.review.verdicts import Verdict, settle_item
 from orgs.errors import Conflict, Forbidden, Invalid
 from ranking.queries import Query
 from ranking.search.search import search
+from tests.support.jobs import finish_jobs
 from tests.support.tables import tables_holding
 
 SECRET = "The vault phrase is zebrafjord."
@@ -36,7 +40,8 @@ def test_after_a_forget_the_text_is_in_no_table(desk, cast, client):
         search(cast.member, desk.workspace, Query(query=query, tags=["zebrafjord"]))
     client.force_login(cast.member.user)
     client.post(f"{desk.pages}import/", {"file": SimpleUploadedFile("notes.md", SECRET.encode()), "target": "platform"})
-    before = {"memories_memory", "memories_entry", "memories_postingblock", "memories_uploadchunk", "orgs_auditentry"}
+    finish_jobs(IMPORT)
+    before = {"memories_memory", "memories_entry", "memories_postingblock", "memories_importrow", "orgs_auditentry"}
     assert before | {"ranking_searchrecord"} <= tables_holding("zebrafjord")
 
     listed = relatives_of(cast.member, desk.workspace, memory.id)
@@ -218,6 +223,24 @@ def test_copies_lists_a_copy_only_in_workspaces_that_the_actor_can_read(desk, ca
     copy = desk.save(SECRET)
     assert copies(api, desk, cast.admin, memory)["elsewhere"] == [{"workspace": "acme", "memory_id": str(copy.id)}]
     assert copies(api, desk, cast.inner_admin, memory)["elsewhere"] == []
+
+
+def test_listing_copies_takes_as_many_queries_for_a_long_history_as_for_a_short_one(desk, cast, api, client):
+    client.force_login(cast.member.user)
+    cast.secret(cast.member)
+    desk.found("lunch")
+    counts = []
+    for length in (3, 3, 15):
+        versions = [
+            desk.save(f"Version {number} of {len(counts)}.", key="k", scope=f"s{len(counts)}")
+            for number in range(length)
+        ]
+        with CaptureQueriesContext(connection) as queries:
+            assert len(copies(api, desk, cast.member, versions[1])["versions"]) == length - 1
+            client.get(f"{desk.pages}memories/{versions[1].id}/forget/")
+        counts.append(len(queries))
+    # The first round fills caches.
+    assert counts[1] == counts[2]
 
 
 def test_forgetting_a_scope_takes_all_of_it_and_nothing_else(desk, cast, monkeypatch):

@@ -27,6 +27,37 @@ def asked(cast, language_model):
     return lambda data="hello": ask(cast.organization.id, "Say a word.", data, Word).word
 
 
+def completes(model, content, finish_reason="stop", **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
+    model.sends(200, json.dumps({"choices": [choice]}))
+
+
+def objects_in(schema):
+    found = [schema] if schema.get("type") == "object" else []
+    return found + [each for value in schema.values() if isinstance(value, dict) for each in objects_in(value)]
+
+
+def openai_reasoning_model(request):
+    for name in ("max_tokens", "temperature"):
+        if name in request:
+            return 400, {"error": {"message": f"Unsupported parameter: '{name}'", "param": name}}
+    for each in objects_in(request["response_format"]["json_schema"]["schema"]):
+        if each.get("additionalProperties") is not False or each["required"] != list(each["properties"]):
+            return 400, {"error": {"message": "Invalid schema for response_format"}}
+    return None
+
+
+def anthropic(request):
+    wanted = request["response_format"]["json_schema"]
+    if wanted.get("strict") is not True or "maxItems" in json.dumps(wanted):
+        return 400, {"error": {"message": "response_format.json_schema is not supported as sent"}}
+    return None
+
+
+def mistral(request):
+    return (422, {"message": {"detail": [{"type": "extra_forbidden"}]}}) if "max_completion_tokens" in request else None
+
+
 def examined(notes, text, **fields):
     memory = notes.save(text, **fields)
     examine(Examination.objects.get(memory=memory))
@@ -70,6 +101,13 @@ def test_retries_are_bounded(language_model, asked):
         (lambda model: model.sends(200, "<html>A proxy's page</html>"), "chat completion"),
         (lambda model: model.sends(200, '{"choices": []}'), "chat completion"),
         (lambda model: model.sends(401), "status 401"),
+        (lambda model: model.says("<think>The word is {", finish_reason="length"), "whole token budget"),
+        (lambda model: completes(model, None, "length"), "whole token budget"),
+        (lambda model: completes(model, None), "was empty"),
+        (lambda model: completes(model, None, refusal="No."), "declined"),
+        (lambda model: model.sends(402, '{"error": {"message": "No credit is left."}}'), "No credit is left."),
+        (lambda model: model.sends(400, '[{"error": {"message": "No such model."}}]'), "No such model."),
+        (lambda model: model.sends(200, '{"error": {"message": "Upstream is down."}}'), "Upstream is down."),
     ],
 )
 def test_failure_is_named_and_shown_until_a_call_works(api, client, cast, language_model, asked, reply, cause):
@@ -81,6 +119,42 @@ def test_failure_is_named_and_shown_until_a_call_works(api, client, cast, langua
     language_model.says({"word": "yes"})
     asked()
     assert api(cast.member).get(TOP).json()["failure"] is None
+
+
+@pytest.mark.parametrize("provider", [openai_reasoning_model, anthropic, mistral])
+def test_the_test_button_works_with_each_providers_rules_even_while_it_is_off(client, cast, language_model, provider):
+    LanguageModelSetting.objects.update(enabled=False)
+    language_model.objection = provider
+    language_model.says({"words": [{"text": "Good"}]})
+    url, form = "/w/acme/acme/settings/language-model/test/", {"next": "/w/acme/acme/settings/"}
+    client.force_login(cast.member.user)
+    assert client.post(url, form).status_code == 403
+    client.force_login(cast.admin.user)
+    assert "The language model works." in client.post(url, form, follow=True).text
+    assert "status 400" in client.post(url, form, follow=True).text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<think>Perhaps {"word": "no"}?</think>\n{"word": "yes"}',
+        'Perhaps {no}.</think>\n```json\n{"word": "yes"}\n```',
+        'Here it is:\n```\n{"word": "yes"}\n```',
+        [{"type": "thinking", "thinking": []}, {"type": "text", "text": '{"word": "yes"}'}],
+    ],
+)
+def test_reasoning_and_code_fences_around_the_json_are_dropped(language_model, asked, content):
+    completes(language_model, content)
+    assert asked() == "yes"
+
+
+def test_a_providers_reason_shows_neither_memory_text_nor_the_key(language_model, asked, settings):
+    settings.KORIUM_LLM_API_KEY = "open-sesame"
+    for said, hidden in [("Bad input: My dentist is in Lisbon.", "Lisbon"), ("Bad key open-sesame", "open-sesame")]:
+        language_model.sends(400, json.dumps({"error": {"message": said}}))
+        with pytest.raises(ModelFailed) as failure:
+            asked({"note": "My dentist is in Lisbon."})
+        assert hidden not in str(failure.value)
 
 
 def test_it_is_off_until_an_organization_admin_turns_it_on(api, cast, notes, language_model, settings):
