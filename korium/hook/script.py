@@ -34,6 +34,8 @@ Json = Any
 SCRIPT = Path(__file__).resolve()
 # The seconds that each step may take, from start to finish.
 TIME_LIMITS = {"start": 4, "prompt": 2, "reply": 8, "end": 8}
+# Codex warns of any longer timeout for the end of a chat.
+CODEX_END_SECONDS = 3
 POSTING_STEPS = ("reply", "end")
 # Past 10,000 characters, Claude Code shows the model only a preview.
 BRIEF_CHARACTERS = 9500
@@ -103,7 +105,8 @@ class Session:
         for old in self.path.parent.glob("*"):
             if old.stat().st_mtime < time.time() - STATE_SECONDS:
                 old.unlink(missing_ok=True)
-        had = self.state["given"] if self.event.get("source") == "resume" else []
+        # Gemini CLI drops what hooks added when it resumes.
+        had = self.state["given"] if self.event.get("source") == "resume" and self.client is not GEMINI else []
         self.state["given"] = had
         self.save()
         asked = urllib.parse.urlencode({"max_characters": BRIEF_CHARACTERS, "scope": self.state["scope"]})
@@ -291,6 +294,8 @@ def install(client: Client, url: str, post_chats: bool) -> None:
     for name, step in client.steps.items():
         if post_chats or step not in POSTING_STEPS:
             timeout = (TIME_LIMITS[step] + 3) * client.time_unit
+            if client is CODEX and step == "end":
+                timeout = CODEX_END_SECONDS
             if client is CURSOR:
                 settings.setdefault("version", 1)
                 entry = {"command": command, "timeout": timeout}

@@ -1,12 +1,12 @@
 """A memory as the tools show it: what an agent needs to judge it, in few characters."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from korium.mcp.reply_size import TEXT_WIDTHS, Reply
 from memories.core.trust import trust_of
 from memories.models import Memory
-
-OPENING_TURNS = 10
+from ranking.brief.openings import opening_of, with_openings
 
 
 def facts_of(memory: Memory) -> Reply:
@@ -33,8 +33,11 @@ def facts_of(memory: Memory) -> Reply:
     return facts
 
 
+def for_previews(memories: QuerySet[Memory]) -> QuerySet[Memory]:
+    return with_openings(memories, TEXT_WIDTHS[0])
+
+
 def preview_of(memory: Memory) -> Reply:
-    """Returns the facts and the start of the text, which for a transcript is its opening turns."""
-    text = memory.text or "\n".join(f"{turn.speaker}: {turn.text}" for turn in memory.turns.all()[:OPENING_TURNS])
-    truncated = len(text) > TEXT_WIDTHS[0] or memory.turn_count > OPENING_TURNS
-    return facts_of(memory) | {"text": text[: TEXT_WIDTHS[0]], "truncated": truncated}
+    """Returns the facts and the start of the text of a memory that was loaded by `for_previews`."""
+    text, whole = opening_of(memory, TEXT_WIDTHS[0])
+    return facts_of(memory) | {"text": text, "truncated": not whole}

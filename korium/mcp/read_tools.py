@@ -5,13 +5,15 @@ from typing import Annotated
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from korium.mcp.memory_summary import preview_of
+from korium.mcp.memory_summary import for_previews, preview_of
 from korium.mcp.reply_size import Reply, fitted
 from korium.mcp.tool import MemoryId, tool
-from memories.core.selectors import Browse, get_memory, history_of, list_memories
+from memories.core.browse import Browse
+from memories.core.selectors import get_memory, history_of, matching_memories
 from memories.models import Memory
 from memories.review.relations import conflicts_of
 from orgs.access import Actor, Right
+from orgs.http.paging import paginate
 from orgs.inputs import NUMBER, Input
 from orgs.models import Workspace
 from ranking.brief.brief import BriefRequest, write_brief
@@ -83,7 +85,8 @@ def korium_browse(actor: Actor, workspace: Workspace, arguments: Listing) -> Rep
 
 
 def _page(actor: Actor, workspace: Workspace, arguments: Listing) -> Reply:
-    page = list_memories(actor, workspace, arguments)
+    memories = for_previews(matching_memories(actor, workspace, arguments))
+    page = paginate(memories, arguments.ordering, arguments.cursor, arguments.limit)
     paging: Reply = {"next_cursor": page.next_cursor}
     if page.next_cursor:
         paging["left_out"] = "There are more. Call again with next_cursor as cursor."
@@ -104,7 +107,7 @@ def korium_trace(actor: Actor, workspace: Workspace, arguments: Trace) -> Reply:
     pairs = conflicts_of(memory).order_by("created_at").values_list("memory", "other")
     related += [("conflicts", one if other == memory.id else other) for one, other in pairs]
     waiting = related[arguments.skip :]
-    rows = Memory.objects.select_related("author").in_bulk([memory_id for _, memory_id in waiting[:READ_AT_ONCE]])
+    rows = for_previews(Memory.objects.all()).in_bulk([memory_id for _, memory_id in waiting[:READ_AT_ONCE]])
     read = [(kind, rows[memory_id]) for kind, memory_id in waiting[:READ_AT_ONCE] if memory_id in rows]
 
     def build(shown: list[Reply]) -> Reply:

@@ -1,20 +1,20 @@
 """Reads what may go into a brief. Every read has a limit, so a large workspace costs no more than a small one."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
-from django.db.models.functions import Left
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from memories.core.trust import trust_of
-from memories.models import Memory, Turn
+from memories.models import Memory
+from memories.models.index import Entry as IndexEntry
 from memories.review.conflicts import Conflicts, conflicts_among
 from memories.types import MemoryType
 from orgs.models import Workspace
 from ranking.brief.entries import Entry
+from ranking.brief.openings import opening_of, with_openings
 
 STANDING_TYPES = (MemoryType.DECISION, MemoryType.PREFERENCE, MemoryType.REJECTION)
 RECENT_CORRECTIONS = 20
@@ -22,7 +22,6 @@ RECENT_CORRECTIONS = 20
 NEWEST_READ = 200
 COUNTED_UP_TO = 1000
 LONGEST_TEXT = 3000
-OPENING_TURNS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,16 +75,15 @@ class BriefSources:
         return self._entries(Memory.objects.filter(id__in=[memory_id for _, memory_id in sorted(dated)[-count:]]))
 
     def _entries(self, rows: QuerySet[Memory]) -> list[Entry]:
-        rows = rows.select_related("author").defer("text", "metadata", "files", "tags").order_by("-saved_at", "-id")
-        memories = list(rows.annotate(opening=Left("text", LONGEST_TEXT + 1)))
-        said = defaultdict(list)
-        turns = Turn.objects.filter(memory__in=[m for m in memories if m.turn_count], number__lte=OPENING_TURNS)
-        for memory_id, speaker, text in turns.values_list("memory", "speaker", Left("text", LONGEST_TEXT)):
-            said[memory_id].append(f"{speaker}: {text}")
-        conflicts = conflicts_among([memory.id for memory in memories]) if memories else {}
-        return [self._entry(m, m.opening or "\n".join(said[m.id]), conflicts.get(m.id)) for m in memories]
+        memories = list(with_openings(rows, LONGEST_TEXT).defer("tags").order_by("-saved_at", "-id"))
+        if not memories:
+            return []
+        ids = [memory.id for memory in memories]
+        conflicts, latest = conflicts_among(ids), _latest_in_series(ids)
+        return [self._entry(memory, conflicts.get(memory.id), latest.get(memory.id)) for memory in memories]
 
-    def _entry(self, memory: Memory, text: str, conflicts: Conflicts | None) -> Entry:
+    def _entry(self, memory: Memory, conflicts: Conflicts | None, latest_in_series: UUID | None) -> Entry:
+        text, whole = opening_of(memory, LONGEST_TEXT)
         return Entry(
             id=memory.id,
             type=memory.type,
@@ -93,14 +91,22 @@ class BriefSources:
             author=memory.author.email if memory.author else None,
             title=memory.title,
             text=text,
-            whole=len(text) <= LONGEST_TEXT and memory.turn_count <= OPENING_TURNS,
+            whole=whole,
             pinned=memory.pinned,
             workspace=next((place.path for place in self.also if place.id == memory.workspace_id), ""),
             scope="" if memory.scope == self.scope else memory.scope,
             stale=trust_of(memory, timezone.now().date()).stale,
-            newer=conflicts.newer if conflicts else None,
+            newer=(conflicts.newer if conflicts else None) or latest_in_series,
             conflicts=tuple(conflicts.ids) if conflicts else (),
         )
 
     def _current(self, workspace: Workspace) -> QuerySet[Memory]:
         return Memory.objects.current_in(workspace).in_scope(self.scope)
+
+
+def _latest_in_series(memory_ids: list[UUID]) -> dict[UUID, UUID | None]:
+    """Returns, for each note that states a value, the newest note that states a later one."""
+    same_series = IndexEntry.objects.filter(series=OuterRef("series"), workspace=OuterRef("workspace"))
+    latest = same_series.filter(saved_at__gt=OuterRef("saved_at")).order_by("-saved_at").values("memory")[:1]
+    in_a_series = IndexEntry.objects.filter(memory__in=memory_ids, series__isnull=False)
+    return dict(in_a_series.values_list("memory", Subquery(latest)))

@@ -198,6 +198,7 @@ def test_other_clients_get_the_same_under_their_own_event_names(save, new_laptop
 
     assert "are signed" in laptop.context(start)
     assert "half to even" in laptop.context(prompt, prompt=ROUNDING)
+    assert bool(laptop.fire(start, source="resume")) == (client == "gemini-cli")
     laptop.fire(reply)
     assert said(Memory.objects.get(key=f"{client}/abc")) == [("user", "Hello.")]
     assert laptop.settings["hooks"][prompt][0]["hooks"][0]["timeout"] == {"codex": 5, "gemini-cli": 5000}[client]

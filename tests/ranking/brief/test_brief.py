@@ -10,6 +10,7 @@ from memories.core.drafts import Draft
 from memories.core.schemas import MemoryReply
 from memories.core.selectors import get_memory
 from memories.models import Memory, Usage
+from memories.models.review import ReviewItem
 from memories.review.relations import mark_conflict
 from memories.save import save_memory
 from ranking.brief import entries, selectors
@@ -190,6 +191,10 @@ def test_conflict_and_newer_memory_are_named_in_words(cast, brief, save):
     old, new = save("Builds take an hour.", "decision", days=9), save("CI is nearly instant.", "lesson")
     mark_conflict(cast.member, cast.inner, new, old)
     assert f"probably updated by {new}, conflicts with that one" in line_of(brief(), old)
+
+    chosen, bumped = save("Update ruff to 0.5.1", "decision", days=9), save("Update ruff to 0.6.2", "insight")
+    ReviewItem.objects.all().delete()
+    assert f"probably updated by {bumped}: " in line_of(brief(), chosen)
 
 
 def test_reading_does_not_grow_with_the_workspace(brief, pile):
