@@ -102,7 +102,7 @@ def _mend_histories(change: Change, plan: Forgetting) -> None:
     If the erased end of the history was current, a kept version or a merged note returns to search. Any other memory
     is archived, from where it can be restored.
     """
-    erased = {memory.id: memory for memory in plan.memories}
+    erased: dict[UUID | None, Memory] = {memory.id: memory for memory in plan.memories}
     merges = Origin.objects.filter(memory__in=erased, relation=Origin.Relation.MERGE)
     returning = {memory.id for memory in plan.relatives.versions + plan.relatives.near_copies}
     returning.update(merges.values_list("source", flat=True))

@@ -131,13 +131,13 @@ def preview_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives,
 def suggested_choice(actor: Actor, workspace: Workspace, relatives: Relatives, this_version_only: bool) -> Choice:
     """Returns what the page ticks: every version, and the near copies that say the same, as far as the actor may."""
     user = limited_to_own_work(actor, workspace)
-    ids = {relatives.memory.id, *(version.id for version in relatives.versions)}
+    keep = [version.id for version in relatives.versions if not may_forget(user, version)]
+    ids = {relatives.memory.id, *(version.id for version in relatives.versions if not this_version_only)} - set(keep)
     alike = copies.paired_with(ids, [Kind.DUPLICATE, Kind.OVERLAP]) | _same_words(workspace, ids)
     # The other side of a conflict may be the true fact, so it is ticked only if it has this one's numbers and words.
     others = Memory.objects.filter(id__in={near.id for near in relatives.near_copies} - alike).values_list("id", "text")
     alike |= {near_id for near_id, text in others.iterator(20) if grounded(relatives.memory.text, text)}
     also = [near.id for near in relatives.near_copies if near.id in alike and may_forget(user, near)]
-    keep = [version.id for version in relatives.versions if not may_forget(user, version)]
     return Choice(this_version_only=this_version_only, keep=keep, also=also)
 
 

@@ -26,7 +26,10 @@ from memories.types import Status
 from orgs.access import Actor, Right, limited_to_own_work
 from orgs.http.page_views import workspace_page
 from orgs.http.refusals import refusal_as_message
-from orgs.models import Workspace
+from orgs.models import User, Workspace
+
+# A form takes 1,000 fields at most. The older versions share one checkbox, and further near copies stay.
+OPTIONS_LISTED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +46,17 @@ class Option:
 @workspace_page(Right.CURATE)
 def forget(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: UUID) -> HttpResponse:
     relatives = relatives_of(actor, workspace, memory_id)
+    user = limited_to_own_work(actor, workspace)
     if request.method == "POST":
         with refusal_as_message(request):
-            choice = _ticked(relatives, set(request.POST.getlist("erase")))
+            choice = _ticked(relatives, set(request.POST.getlist("erase")), user)
             return _forgotten(
                 request, workspace, forget_memory(actor, workspace, memory_id, request.POST.get("listed", ""), choice)
             )
     this_version_only = "this_version_only" in request.GET
     choice = suggested_choice(actor, workspace, relatives, this_version_only)
     preview = preview_forgetting(actor, workspace, relatives, choice)
-    ticked, user, holding = preview.plan.ids, limited_to_own_work(actor, workspace), _holding_its_text(relatives)
+    ticked, holding = preview.plan.ids, _holding_its_text(relatives)
 
     def options(memories: list[Memory]) -> list[Option]:
         return [Option(each, each.id in ticked, may_forget(user, each), each.id in holding) for each in memories]
@@ -62,8 +66,9 @@ def forget(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: 
         "relatives": relatives,
         "preview": preview,
         "this_version_only": this_version_only,
-        "versions": options(relatives.versions),
-        "near_copies": options(relatives.near_copies),
+        "versions": options(relatives.versions[-OPTIONS_LISTED:]),
+        "older_versions": len(relatives.versions[:-OPTIONS_LISTED]),
+        "near_copies": options(relatives.near_copies[-OPTIONS_LISTED:]),
     }
     return render(request, "memories/forget/forget.html", context, status=409 if request.method == "POST" else 200)
 
@@ -75,7 +80,9 @@ def _holding_its_text(relatives: Relatives) -> set[UUID]:
     return set(listed.alias(at=StrIndex("text", Value(text))).filter(at__gt=0).values_list("id", flat=True))
 
 
-def _ticked(relatives: Relatives, ids: set[str]) -> Choice:
+def _ticked(relatives: Relatives, ids: set[str], limited_to: User | None) -> Choice:
+    if "older" in ids:
+        ids |= {str(each.id) for each in relatives.versions[:-OPTIONS_LISTED] if may_forget(limited_to, each)}
     return Choice(
         keep=[version.id for version in relatives.versions if str(version.id) not in ids],
         also=[near.id for near in relatives.near_copies if str(near.id) in ids],

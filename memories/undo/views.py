@@ -45,6 +45,7 @@ class Row:
     """None if the memory is gone."""
     remark: str
     entry: AuditEntry | None = None
+    all_gone: bool = False
 
     @property
     def title(self) -> str:
@@ -56,7 +57,7 @@ class Row:
 
     @property
     def can_be_undone(self) -> bool:
-        return bool(self.entry and self.entry.details.get("steps") and not self.entry.undone_at)
+        return bool(self.entry and self.entry.details.get("steps") and not self.entry.undone_at and not self.all_gone)
 
 
 @require_safe
@@ -127,7 +128,9 @@ def _entry_row(entry: AuditEntry, ids: list[str], excerpts: dict[UUID | None, st
     remarks = [f"and {len(ids) - 1:,} more"] if len(ids) > 1 else []
     remarks += details_in_words(entry)
     first = UUID(ids[0]) if ids else None
-    return Row(entry.action, first, excerpts.get(first), " · ".join(remarks), entry)
+    return Row(
+        entry.action, first, excerpts.get(first), " · ".join(remarks), entry, len(ids) == 1 and first not in excerpts
+    )
 
 
 def _line_row(line: undo.Line, excerpts: dict[UUID | None, str]) -> Row:

@@ -7,7 +7,7 @@ from memories.core import tombstones
 from memories.core.drafts import Draft
 from memories.core.unsaved import Unsaved
 from memories.edit import edit
-from memories.forget import forget
+from memories.forget import forget, views
 from memories.forget.forget import forget_memory, forget_scope
 from memories.forget.plan import Choice, relatives_of
 from memories.importing.tasks import IMPORT
@@ -184,6 +184,17 @@ def test_forgetting_only_the_versions_that_hold_it_leaves_one_history(desk, cast
     forget_memory(cast.member, desk.workspace, second.id, choice=Choice(keep=[first.id, last.id]))
     assert desk.again(first).replaced_by == last and desk.current() == {last.text}
     assert not tables_holding("zebrafjord")
+
+
+def test_the_older_versions_of_a_long_history_share_one_checkbox(desk, cast, client, monkeypatch):
+    monkeypatch.setattr(views, "OPTIONS_LISTED", 1)
+    *_, listed, last = [desk.save(f"Status {number}.", key="status") for number in range(4)]
+    client.force_login(cast.member.user)
+    url = f"{desk.pages}memories/{last.id}/forget/"
+    page = client.get(url).context
+    assert (page["older_versions"], [option.memory for option in page["versions"]]) == (2, [listed])
+    client.post(url, {"listed": page["relatives"].fingerprint, "erase": ["older"]})
+    assert list(Memory.objects.current()) == list(Memory.objects.all()) == [listed]
 
 
 def test_forgetting_a_merge_can_leave_a_colleagues_clean_note(desk, cast):
