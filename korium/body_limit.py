@@ -1,6 +1,8 @@
-"""Limits a request's size in front of Django, which would first read the whole body to disk."""
+"""Limits a request body's size and time, in front of Django, which would first read the whole body to disk."""
 
+import asyncio
 import re
+from contextlib import suppress
 from io import BytesIO
 
 from asgiref.sync import sync_to_async
@@ -20,9 +22,16 @@ IMPORT_PAGE = re.compile(r"/w/[^/]+/[^/]+/import/$")
 IMPORT_ROUTE = re.compile(r"/api/v1/orgs/[^/]+/workspaces/[^/]+/imports/$")
 # Many clients read no reply until they have sent everything; a body up to this size is drained, so they see why.
 DRAIN_BYTES = 64 * 1024**2
+# A body may pause for this long. Beyond that it must also average this rate, or a trickle would never end.
+STALL_SECONDS = 60
+LEAST_BYTES_A_SECOND = 10_000
 
 
 class PastLimit(Exception):
+    pass
+
+
+class Stalled(Exception):
     pass
 
 
@@ -33,12 +42,24 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
         limit, refusal = await _limit_of(scope)
         declared = int(Headers(scope=scope).get("content-length", 0))
         received, more = 0, True
+        clock = asyncio.get_running_loop().time
+        start = clock()
 
-        async def counted() -> Message:
+        async def timed() -> Message:
             nonlocal received, more
-            message = await receive()
+            # Once the body is complete, the application only listens for a disconnect, which may take any time.
+            deadline = min(clock(), start + received / LEAST_BYTES_A_SECOND) + STALL_SECONDS if more else None
+            try:
+                async with asyncio.timeout_at(deadline):
+                    message = await receive()
+            except TimeoutError:
+                raise Stalled from None
             received += len(message.get("body", b""))
             more = message.get("more_body", False)
+            return message
+
+        async def counted() -> Message:
+            message = await timed()
             if received > limit:
                 raise PastLimit
             return message
@@ -48,14 +69,20 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
                 raise PastLimit
             await application(scope, counted, send)
         except* PastLimit:
-            while more and max(declared, received) <= DRAIN_BYTES:
-                message = await receive()
-                received, more = received + len(message.get("body", b"")), message.get("more_body", False)
-            detail = f"{refusal} Nothing was saved.".replace(".0\N{NO-BREAK SPACE}", " ")
-            await JSONResponse({"detail": detail}, 413, {"Connection": "close"})(scope, receive, send)
+            with suppress(Stalled):
+                while more and max(declared, received) <= DRAIN_BYTES:
+                    await timed()
+            await _refusal(413, refusal)(scope, receive, send)
+        except* Stalled:
+            await _refusal(408, "The request stalled, or came too slowly. Send it again.")(scope, receive, send)
         return None
 
     return limited
+
+
+def _refusal(status: int, reason: str) -> JSONResponse:
+    detail = f"{reason} Nothing was saved.".replace(".0\N{NO-BREAK SPACE}", " ")
+    return JSONResponse({"detail": detail}, status, {"Connection": "close"})
 
 
 async def _limit_of(scope: Scope) -> tuple[int, str]:
