@@ -1,4 +1,5 @@
-from contextlib import suppress
+import socket
+from contextlib import ExitStack, suppress
 from datetime import timedelta
 
 from celery import shared_task
@@ -15,9 +16,10 @@ from memories.importing.sync import TooManyGone
 from memories.importing.uploads import opened_upload
 from memories.models.imports import UNFINISHED, ImportJob, ImportState
 from orgs.errors import KoriumError
-from orgs.jobs import JobKind
+from orgs.jobs import JobKind, sole_runner
 
 MAX_ATTEMPTS = 5
+LARGE_UPLOAD_CHUNKS = 4
 ABANDONED_AFTER = timedelta(days=1)
 REPORTS_KEPT = timedelta(days=30)
 
@@ -40,12 +42,25 @@ def waiting_uploads() -> QuerySet[ImportJob]:
 
 def work_on_import(job: ImportJob) -> bool:
     """Takes an upload's next step: staging its file, or previewing or storing one batch."""
-    with suppress(ImportStopped):
+    with ExitStack() as locks, suppress(ImportStopped):
+        if not all(locks.enter_context(sole_runner("staging", name)) for name in _staging_locks(job)):
+            return False
         _attempt(job)
     return True
 
 
 IMPORT = JobKind("import", waiting=waiting_uploads, step=work_on_import)
+
+
+def _staging_locks(job: ImportJob) -> list[str]:
+    """Names the locks that keep a worker free for others, since reading a file is one step however long it takes.
+
+    An organization stages one file at a time, and a machine one large file.
+    """
+    if job.is_staged:
+        return []
+    is_large = job.chunks.filter(number__gte=LARGE_UPLOAD_CHUNKS).exists()
+    return [f"organization {job.workspace.organization_id}", *([f"host {socket.gethostname()}"] if is_large else [])]
 
 
 def _attempt(job: ImportJob) -> None:
