@@ -6,14 +6,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.core.browse import Browse
-from memories.core.drafts import Batch, Draft
+from memories.core.drafts import Batch, Draft, Scope
+from memories.core.reply_size import count_fitting
 from memories.core.saved import Saved
 from memories.core.schemas import BatchRefused, BatchReply, BatchSaved, MemoryReply
 from memories.core.scopes import ScopeReply, list_scopes
-from memories.core.selectors import get_memory, history_of, list_memories, matching_memories
+from memories.core.selectors import HistoryQuery, get_memory, list_memories, list_versions, matching_memories
 from memories.edit.details import Details, change_details
 from memories.edit.workspace_copy import Destination, copy_memory
-from memories.forget.forget import forget_memory
+from memories.forget.forget import forget_memory, forget_scope
+from memories.forget.plan import Choice
 from memories.save import save_batch, save_memory
 from orgs.errors import KoriumError
 from orgs.http.api_errors import error_body
@@ -21,9 +23,15 @@ from orgs.http.api_views import Paged, WorkspaceView
 from orgs.http.paging import PageQuery
 from orgs.inputs import Write
 
+_TURNS_LEFT_OUT = "Its turns are left out, to keep this reply small. Read the memory to get them."
+
 
 class MemoryList(Paged[MemoryReply]):
     count: int = Field(description="How many memories pass the filters, on all pages.")
+
+
+class NamedScope(Write):
+    scope: Scope = Field(description="The scope to forget.")
 
 
 class MemoriesView(WorkspaceView):
@@ -48,7 +56,7 @@ class BatchView(WorkspaceView):
     def post(self, request: Request, **kwargs: str) -> Response:
         """Save up to 100 memories, in order. One that is refused does not affect the others."""
         batch = self.body(Batch)
-        return Response(BatchReply(results=list(map(_batch_result, save_batch(self.actor, self.workspace, batch)))))
+        return Response(_batch_reply(save_batch(self.actor, self.workspace, batch)))
 
 
 class MemoryView(WorkspaceView):
@@ -63,11 +71,11 @@ class MemoryView(WorkspaceView):
         details = self.body(Details)
         return Response(MemoryReply.of(change_details(self.actor, self.workspace, memory_id, details)))
 
-    @extend_schema(operation_id="forget_memory", parameters=[Write], responses={204: None})
+    @extend_schema(operation_id="forget_memory", parameters=[Choice], responses={204: None})
     def delete(self, request: Request, memory_id: UUID, **kwargs: str) -> Response:
         """Forget a memory and every copy of it, with no undo. `copies` lists them first."""
-        self.query(Write)
-        forget_memory(self.actor, self.workspace, memory_id)
+        choice = self.query(Choice)
+        forget_memory(self.actor, self.workspace, memory_id, choice=choice)
         return Response(status=204)
 
 
@@ -80,11 +88,11 @@ class CopyView(WorkspaceView):
 
 
 class HistoryView(WorkspaceView):
-    @extend_schema(operation_id="get_history", responses=Paged[MemoryReply])
+    @extend_schema(operation_id="get_history", parameters=[HistoryQuery], responses=Paged[MemoryReply])
     def get(self, request: Request, memory_id: UUID, **kwargs: str) -> Response:
         """Read every version of a memory, oldest first."""
-        versions = history_of(self.actor, self.workspace, memory_id)
-        return Response(Paged[MemoryReply](results=list(map(MemoryReply.of, versions)), next=None))
+        page = list_versions(self.actor, self.workspace, memory_id, self.query(HistoryQuery))
+        return self.page_reply(page, MemoryReply.of)
 
 
 class ScopesView(WorkspaceView):
@@ -94,9 +102,17 @@ class ScopesView(WorkspaceView):
         page = list_scopes(self.actor, self.workspace, self.query(PageQuery))
         return self.page_reply(page, ScopeReply.model_validate)
 
+    @extend_schema(operation_id="forget_scope", parameters=[NamedScope], responses={204: None})
+    def delete(self, request: Request, **kwargs: str) -> Response:
+        """Forget every memory of one scope, with no undo. It takes an admin."""
+        scope = self.query(NamedScope).scope
+        forget_scope(self.actor, self.workspace, scope)
+        return Response(status=204)
 
-def _saved_result(saved: Saved) -> BatchSaved:
-    memory = MemoryReply.of(saved.memory, saved.notice, saved.raised)
+
+def _saved_result(saved: Saved, with_turns: bool = True) -> BatchSaved:
+    notice = saved.notice if with_turns else f"{saved.notice or 'Saved.'} {_TURNS_LEFT_OUT}"
+    memory = MemoryReply.of(saved.memory, notice, saved.raised, with_turns=with_turns)
     return BatchSaved(status=201 if saved.created else 200, memory=memory)
 
 
@@ -105,7 +121,15 @@ def _saved_reply(saved: Saved) -> Response:
     return Response(result.memory, result.status)
 
 
-def _batch_result(outcome: Saved | KoriumError) -> BatchSaved | BatchRefused:
-    if isinstance(outcome, KoriumError):
-        return BatchRefused(status=outcome.status, errors=error_body(outcome))
-    return _saved_result(outcome)
+def _batch_reply(outcomes: list[Saved | KoriumError]) -> BatchReply:
+    # One opening turn can repeat a stored transcript of thousands, so the request's size does not bound the reply's.
+    chats = [each for each in outcomes if isinstance(each, Saved) and each.memory.turn_count]
+    too_many = {id(saved) for saved in chats[count_fitting([saved.memory for saved in chats]) :]}
+    return BatchReply(
+        results=[
+            BatchRefused(status=each.status, errors=error_body(each))
+            if isinstance(each, KoriumError)
+            else _saved_result(each, with_turns=id(each) not in too_many)
+            for each in outcomes
+        ]
+    )

@@ -19,7 +19,7 @@ from memories.core.saving_again import save_again
 from memories.core.unsaved import Unsaved
 from memories.extraction.examination import examine_later
 from memories.extraction.extraction import Chat, start_extraction
-from memories.index.entries import Vectors, embed_if_short
+from memories.index.entries import Vectors, embed_if_short, vectors_from
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
 from memories.review.neighbours import raise_findings
@@ -54,9 +54,10 @@ def save_memory(actor: Actor, workspace: Workspace, draft: Draft, *, edit: bool 
     require(actor, workspace, Right.SAVE)
     refuse_credentials(actor, texts_of(draft))
     actor = actor.in_session(draft.session)
-    draft = _named_as_its_predecessor(workspace, draft)
+    predecessor = _predecessor(workspace, draft)
+    draft = _named_after(predecessor, draft) if predecessor else draft
     unsaved = Unsaved.of(actor, workspace, draft)
-    vectors = {} if waits_for_review(actor) else embed_if_short(unsaved.passages())
+    vectors = {} if waits_for_review(actor) else _embed(unsaved, predecessor)
     with transaction.atomic():
         with changing(actor, workspace, "memory.saved", vectors) as change:
             linked = [_named(change, "links", memory_id) for memory_id in draft.links]
@@ -97,14 +98,20 @@ def new_version(change: Change, old: Memory, unsaved: Unsaved) -> Memory:
     return _proposed_before(change, unsaved, old) or _propose(change, unsaved, old, Reason.PINNED)
 
 
-def _named_as_its_predecessor(workspace: Workspace, draft: Draft) -> Draft:
-    """Fills in the title, key and scope that a successor leaves out. Its digests and vectors depend on them."""
+def _predecessor(workspace: Workspace, draft: Draft) -> Memory | None:
+    """Returns the memory that the draft names or shares its key with, as it stands before the lock is taken."""
     if draft.replaces:
-        old = Memory.objects.filter(workspace=workspace, id=draft.replaces).only("title", "key", "scope").first()
-    else:
-        old = key_holders(workspace, [Memory(key=draft.key, scope=draft.scope)]).get((draft.scope, draft.key))
-    if old is None:
-        return draft
+        return Memory.objects.filter(workspace=workspace, id=draft.replaces).defer("text", "metadata").first()
+    return key_holders(workspace, [Memory(key=draft.key, scope=draft.scope)]).get((draft.scope, draft.key))
+
+
+def _embed(unsaved: Unsaved, predecessor: Memory | None) -> Vectors:
+    passages = unsaved.passages()
+    return embed_if_short(passages, vectors_from([predecessor.id], passages) if predecessor else None)
+
+
+def _named_after(old: Memory, draft: Draft) -> Draft:
+    """Fills in the title, key and scope that a successor leaves out. Its digests and vectors depend on them."""
     if draft.scope and draft.scope != old.scope:
         raise Invalid.of("scope", "A memory can only replace one of its own scope. Leave the scope out to keep it.")
     return draft.model_copy(update={"title": draft.title or old.title, "key": draft.key or old.key, "scope": old.scope})

@@ -3,13 +3,15 @@
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
+from django.db.models.functions import Left
 from django.template import Context
 from django.urls import reverse
 
 from korium.web.settings import views
 from memories.models import Memory
 from memories.review import queue
-from memories.review.proposals import origins_with_words
+from memories.review.proposals import EXCERPT_CHARACTERS, origins_with_words
 from memories.review.relations import conflicts_of
 from memories.types import MemoryType
 from orgs.access import Actor, limited_to_own_work
@@ -35,7 +37,8 @@ def workspace_url(context: Context, name: str, **kwargs: Any) -> str:
 @register.inclusion_tag("korium/web/memory/_actions.html", takes_context=True)
 def memory_actions(context: Context, memory: Memory) -> dict[str, Any]:
     can, user = context["nav"].can, context["user"]
-    conflicts = conflicts_of(memory).select_related("memory", "other")[:RELATED_SHOWN]
+    pairs = conflicts_of(memory).values_list("memory", "other")[:RELATED_SHOWN]
+    rivals = Memory.objects.filter(id__in=[other if one == memory.id else one for one, other in pairs])
     return {
         "memory": memory,
         "workspace": context["nav"].workspace,
@@ -43,7 +46,12 @@ def memory_actions(context: Context, memory: Memory) -> dict[str, Any]:
         "can_forget": can["curate"] and limited_to_own_work(Actor(user), memory.workspace) in (None, memory.author),
         "types": list(MemoryType),
         "waiting": queue.open_items(memory.workspace_id).filter(queue.about(memory)).first(),
-        "conflicts": [item.other if item.memory == memory else item.memory for item in conflicts],
+        "conflicts": _excerpts(rivals),
         "origins": origins_with_words().filter(memory=memory)[:RELATED_SHOWN],
-        "linked": [link.target for link in memory.links.select_related("target").order_by("-id")[:RELATED_SHOWN]],
+        "linked": _excerpts(Memory.objects.filter(links__target=memory).order_by("-links__id")),
     }
+
+
+def _excerpts(memories: QuerySet[Memory]) -> list[dict[str, Any]]:
+    rows = memories.values_list("id", "title", Left("text", EXCERPT_CHARACTERS))[:RELATED_SHOWN]
+    return [{"id": memory_id, "title": title, "text": text} for memory_id, title, text in rows]

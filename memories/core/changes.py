@@ -36,7 +36,7 @@ from orgs.jobs import wake
 from orgs.models import Workspace
 
 NO_SUCH_MEMORY = "There is no memory with that id in this workspace."
-_INDEXED_FIELDS = {"status", "title", "type", "tags", "turn_count"}
+_INDEXED_FIELDS = {"status", "title", "metadata", "type", "tags", "turn_count"}
 
 
 class Change:

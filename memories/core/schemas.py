@@ -83,11 +83,13 @@ class MemoryReply(BaseModel):
     review: list[ItemReply] = Field(default_factory=list, description="After a save: the review items that it raised.")
 
     @classmethod
-    def of(cls, memory: Memory, notice: str | None = None, raised: Sequence[ReviewItem] = ()) -> "MemoryReply":
+    def of(
+        cls, memory: Memory, notice: str | None = None, raised: Sequence[ReviewItem] = (), *, with_turns: bool = True
+    ) -> "MemoryReply":
         trust = trust_of(memory, timezone.now().date())
         usage = getattr(memory, "usage", None) or Usage()
         replaced = [predecessor.id for predecessor in memory.predecessors.all()]
-        turns = memory.turns.all() if memory.turn_count else []
+        turns = memory.turns.all() if memory.turn_count and with_turns else []
         return cls(
             id=memory.id,
             workspace=memory.workspace.slug,

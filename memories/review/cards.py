@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
-from memories.review.queue import existing_of
+from memories.review.queue import OPENING_CHARACTERS, existing_of
 from memories.review.verdicts import Verdict, verdicts_for, verdicts_for_admins
 from memories.review.word_diff import marked_pair
 
@@ -25,6 +25,8 @@ _HEADINGS: dict[str, tuple[str, str]] = {
 class Side:
     heading: str
     memory: Memory
+    text: str
+    """Its opening, if it is long."""
     marked: str | None = None
 
 
@@ -40,15 +42,19 @@ class Card:
     item: ReviewItem
     sides: list[Side]
     buttons: list[Button]
-    editable: bool
+    takes_edit: bool
     effect: str
     """What Confirm will do."""
 
     @property
     def draft(self) -> str:
         """The text that an edit starts from. For an overlap it is the fuller one, so that no sentence is dropped."""
-        texts = [side.memory.text for side in self.sides]
-        return max(texts, key=len) if self.item.kind == Kind.OVERLAP else self.item.memory.text
+        texts = [side.text for side in self.sides]
+        return max(texts, key=len) if self.item.kind == Kind.OVERLAP else texts[-1]
+
+    @property
+    def is_editable(self) -> bool:
+        return self.takes_edit and len(self.draft) < OPENING_CHARACTERS
 
     @classmethod
     def of(cls, item: ReviewItem, may_change_pinned: bool) -> "Card":
@@ -68,11 +74,21 @@ class Card:
 
 
 def _sides(item: ReviewItem, other: Memory | None) -> list[Side]:
+    new = vars(item)["memory_opening"]
     if other is None:
-        return [Side("Is this still true?" if item.kind == Kind.STALE else "Proposed memory", item.memory)]
+        return [Side("Is this still true?" if item.kind == Kind.STALE else "Proposed memory", item.memory, new)]
+    old = vars(item)["other_opening"] if other.id == item.other_id else _whole_text(other)[:OPENING_CHARACTERS]
+    if max(len(old), len(new)) < OPENING_CHARACTERS:
+        before, after = marked_pair(old, new)
+    else:
+        before, after = marked_pair(_whole_text(other), _whole_text(item.memory))
     existing, proposed = _HEADINGS.get(item.kind, ("Existing fact", "Proposed correction"))
-    before, after = marked_pair(other.text, item.memory.text)
-    return [Side(existing, other, before), Side(proposed, item.memory, after)]
+    return [Side(existing, other, old, before), Side(proposed, item.memory, new, after)]
+
+
+def _whole_text(memory: Memory) -> str:
+    """Reads the text without keeping it on the memory, so that a page holds one long pair at a time."""
+    return Memory.objects.filter(id=memory.id).values_list("text", flat=True).first() or ""
 
 
 def _effect(item: ReviewItem, other: Memory | None) -> str:

@@ -48,8 +48,10 @@ def scan_some(scan: DuplicateScan) -> bool:
         notes = notes.filter(
             Q(saved_at__lt=scan.last_saved_at) | Q(id__lt=scan.last_id), saved_at__lte=scan.last_saved_at
         )
-    batch = list(notes[:NOTES_AT_ONCE])
-    found = {note.id: alike for note in batch if (alike := _nearest_older_alike(scan.workspace, note))}
+    batch = list(notes.only("saved_at")[:NOTES_AT_ONCE])
+    # A few at a time, since each may be a megabyte.
+    whole = notes.filter(id__in=[note.id for note in batch]).iterator(chunk_size=10)
+    found = {note.id: alike for note in whole if (alike := _nearest_older_alike(scan.workspace, note))}
     with changing(Actor.stored(scan.user, session=scan.session), scan.workspace, "review.raised") as change:
         if not mine.filter(checked=scan.checked).exists():
             return False  # Another worker got there first.

@@ -8,9 +8,10 @@ from uuid import UUID
 from memories.core.changes import Change
 from memories.index.embedding import embedder
 from memories.index.entries import Vectors
+from memories.index.facets import Filters
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup
-from memories.index.pieces import pieces
+from memories.index.passages import opening_of
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
 from memories.review.findings import SIMILAR, Finding, Note, compare
@@ -66,13 +67,14 @@ def _nearest(workspace: Workspace, memory: Memory, note: Note, vectors: Vectors)
     """Searches the note's scope by its first piece's meaning, its opening words and the old values that it names."""
     if memory.turn_count:
         return []
-    opening = note.text[slice(*next(pieces(note.text)))]
-    vector = vectors[opening] if opening in vectors else embedder().embed(opening)
+    opening, embedded = opening_of(memory)
+    vector = vectors[embedded] if embedded in vectors else embedder().embed(embedded)
     query = " ".join([*opening.split()[:QUERY_WORDS], *(change.phrase for change in note.changes)])
-    found = Lookup([workspace.id], query, embedding=lambda: vector).halves(NEIGHBOURS).passages
+    lookup = Lookup([workspace.id], query, filters=Filters(scopes=[memory.scope]), embedding=lambda: vector)
+    found = lookup.halves(NEIGHBOURS).passages
     hits: dict[UUID, Hit] = {}
     for hit in sorted(found, key=lambda hit: (-hit.cosine, hit.digest)):
-        if hit.turn is None and hit.memory_id != memory.id and hit.scope == memory.scope:
+        if hit.turn is None and hit.memory_id != memory.id:
             hits.setdefault(hit.memory_id, hit)
     # A long note may be a megabyte, so it is read whole only if the piece that was found could be a repeat.
     alike = [

@@ -6,7 +6,7 @@ from itertools import groupby
 from uuid import UUID
 
 from django.db.models import Count, F, Max, Q, QuerySet, Window
-from django.db.models.functions import Coalesce, RowNumber
+from django.db.models.functions import Coalesce, Left, RowNumber
 from pydantic import Field
 
 from memories.core.changes import Change
@@ -21,6 +21,8 @@ from orgs.models import Workspace
 MOST_COUNTED = 100
 GROUPS_A_PAGE = 15
 ITEMS_A_GROUP = 6
+# A page reads this much of each text. Only a shorter one can be edited there.
+OPENING_CHARACTERS = 20_000
 
 _RECALLS = Coalesce("memory__usage__recall_count", 0) + Coalesce("other__usage__recall_count", 0)
 _MOST_RETRIEVED_FIRST = ("-recalls", "-created_at", "-id")
@@ -115,7 +117,10 @@ def count_by_kind(actor: Actor, workspace: Workspace) -> dict[str, int]:
 
 
 def list_groups(actor: Actor, workspace: Workspace, kind: Kind | None, page: int) -> tuple[list[Group], bool]:
-    """Returns a page of groups of related items, the most retrieved first, and whether another page follows."""
+    """Returns a page of groups of related items, the most retrieved first, and whether another page follows.
+
+    Each item has `memory_opening` and `other_opening` in place of its memories' texts, which may be a megabyte.
+    """
     items = _readable(actor, workspace, kind)
     ranked = items.values("group").annotate(size=Count("id"), recalls=Max(_RECALLS), latest=Max("created_at"))
     start = (page - 1) * GROUPS_A_PAGE
@@ -127,6 +132,11 @@ def list_groups(actor: Actor, workspace: Workspace, kind: Kind | None, page: int
         .annotate(place=Window(RowNumber(), partition_by=F("group"), order_by=_MOST_RETRIEVED_FIRST))
         .filter(place__lte=ITEMS_A_GROUP)
         .select_related("memory__author", "other__author")
+        .defer("memory__text", "other__text")
+        .annotate(
+            memory_opening=Left("memory__text", OPENING_CHARACTERS),
+            other_opening=Left("other__text", OPENING_CHARACTERS),
+        )
         .order_by("group", "place")
     )
     members = {group: list(rows) for group, rows in groupby(shown, key=lambda item: item.group)}

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -31,6 +32,7 @@ from orgs.models import Workspace
 # One more than is shown, to tell whether there are more.
 SOURCES_READ = 6
 TURNS_SHOWN = 4
+TURN_CHARACTERS = 400
 
 _DONE = {
     Verdict.CONFIRM: "Confirmed",
@@ -55,10 +57,11 @@ def review(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResp
     if not groups and place.page > 1:
         return redirect(request.path + (f"?kind={place.kind}" if place.kind else ""))
     items = [item for group in groups for item in group.items]
+    turns = Turn.objects.defer("text").annotate(excerpt=Left("text", TURN_CHARACTERS))
     prefetch_related_objects(
         items,
         Prefetch("memory__origins", origins_with_words()[:SOURCES_READ], "sources"),
-        *(Prefetch(f"{side}__turns", Turn.objects.all()[:TURNS_SHOWN], "opening") for side in ("memory", "other")),
+        *(Prefetch(f"{side}__turns", turns[:TURNS_SHOWN], "opening") for side in ("memory", "other")),
     )
     is_admin = may_change_pinned(actor, workspace)
     counts = queue.count_by_kind(actor, workspace)

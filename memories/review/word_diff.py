@@ -8,12 +8,13 @@ from django.utils.html import format_html, format_html_join
 
 WORDS_SHOWN = 300
 WORDS_BEFORE = 30
+_BLOCK_CHARACTERS = 25_000
 _WORD_OR_SIGN = re.compile(r"\s*(?:\w{1,80}|\S)")
 
 
 def marked_pair(old: str, new: str) -> tuple[str, str]:
     """Returns both texts as HTML. Long texts are shown from just before their first difference."""
-    before, after = (_WORD_OR_SIGN.findall(text.strip()) for text in (old, new))
+    before, after = (_WORD_OR_SIGN.findall(text) for text in _around_first_difference(old.strip(), new.strip()))
     differing = (place for place, (one, other) in enumerate(zip_longest(before, after)) if one != other)
     same = next(differing, 0) if max(len(before), len(after)) > WORDS_SHOWN else 0
     shown = slice(start := max(0, same - WORDS_BEFORE), start + WORDS_SHOWN)
@@ -23,6 +24,14 @@ def marked_pair(old: str, new: str) -> tuple[str, str]:
         _html(before, shown, "del", [(kind, first, last) for kind, first, last, _, _ in runs]),
         _html(after, shown, "ins", [(kind, first, last) for kind, _, _, first, last in runs]),
     )
+
+
+def _around_first_difference(old: str, new: str) -> tuple[str, str]:
+    """Cuts both texts to the block in which they first differ and its neighbours, so that little is tokenized."""
+    blocks = (slice(at, at + _BLOCK_CHARACTERS) for at in range(0, max(len(old), len(new)), _BLOCK_CHARACTERS))
+    first = next((block.start for block in blocks if old[block] != new[block]), 0)
+    window = slice(max(0, first - _BLOCK_CHARACTERS), first + 2 * _BLOCK_CHARACTERS)
+    return old[window].rstrip(), new[window].rstrip()
 
 
 def _compared(word: str) -> str:

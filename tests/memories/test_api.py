@@ -1,7 +1,10 @@
 """The routes for programs: batches, PATCH, the list's filters and scopes."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from memories.core import reply_size
 from memories.edit.workspace_copy import Destination, copy_memory
 
 
@@ -103,3 +106,64 @@ def test_a_copy_keeps_the_title_key_and_scope(desk, cast):
     memory = desk.save("Is vegetarian.", title="Diet", key="diet", scope="user-1")
     copy = copy_memory(cast.member, desk.workspace, memory.id, Destination(workspace="me")).memory
     assert (copy.title, copy.key, copy.scope) == ("Diet", "diet", "user-1") and copy != memory
+
+
+def test_an_admin_erases_a_scope_and_only_that(call, desk, cast):
+    gone, kept = (desk.save("Is vegetarian.", scope=scope) for scope in ("user/1", "user/2"))
+    assert call("delete", "scopes/?scope=user/1").status_code == 403
+    for unnamed in ("", "?scope=", "?scope=%20"):
+        assert call("delete", f"scopes/{unnamed}", by=cast.inner_admin).status_code == 400
+    assert call("delete", "scopes/?scope=user/1", by=cast.inner_admin).status_code == 204
+    assert [call("get", f"memories/{memory.id}/").status_code for memory in (gone, kept)] == [404, 200]
+
+
+def test_forgetting_only_a_replacement_makes_the_version_before_it_current(call, desk):
+    junk = desk.save("Junk.", replaces=desk.save("We host in Frankfurt.", key="host").id)
+    assert call("delete", f"memories/{junk.id}/?this_version_only=true").status_code == 204
+    assert desk.current() == {"We host in Frankfurt."}
+
+
+def pages(call, desk, route):
+    while route:
+        page = call("get", route).json()
+        yield [memory["id"] for memory in page["results"]]
+        route = page["next"] and page["next"].partition(desk.api)[2]
+
+
+def test_a_page_of_large_memories_ends_early_and_the_next_goes_on(call, desk, monkeypatch):
+    monkeypatch.setattr(reply_size, "MAX_REPLY_BYTES", 10_000)
+    bodies = [
+        {"text": "Short."},
+        {"text": "Brief."},
+        {"text": "x" * 7000},
+        {"turns": desk.turns(*"abcdefghijklmnopqrst")},
+        {"turns": desk.turns("y" * 7000)},
+        {"text": "Last."},
+    ]
+    ids = [str(desk.save(key="k", **body).id) for body in bodies]
+    expected = [ids[:2], *([memory_id] for memory_id in ids[2:])]
+    assert list(pages(call, desk, f"memories/{ids[3]}/history/")) == expected
+    assert list(pages(call, desk, "memories/?status=replaced&order=oldest")) == expected[:-1]
+    assert call("get", f"memories/{ids[0]}/history/?cursor={desk.save('Other.').id}").status_code == 400
+
+
+def test_a_batch_that_repeats_large_transcripts_leaves_their_turns_out_and_says_so(call, desk, monkeypatch):
+    monkeypatch.setattr(reply_size, "MAX_REPLY_BYTES", 10_000)
+    desk.save(turns=desk.turns(*"abcdefghij"))
+    results = call("post", "memories/batch/", {"memories": [{"turns": desk.turns("a")}] * 2}).json()["results"]
+    first, second = (result["memory"] for result in results)
+    assert (len(first["turns"]), second["turns"]) == (10, None) and "left out" in second["notice"]
+
+
+@pytest.mark.parametrize("route", ["memories/?status=replaced", "memories/{}/history/", "scopes/", "review/"])
+def test_a_list_takes_as_many_queries_for_many_rows_as_for_few(call, desk, route):
+    def queries_after(numbers):
+        for number in numbers:
+            desk.save(f"Keep {number} replicas.", scope=f"s{number // 2}")
+            latest = desk.save(turns=desk.turns(f"Version {number}."), key="chat")
+        call("get", route.format(latest.id))
+        with CaptureQueriesContext(connection) as queries:
+            assert call("get", route.format(latest.id)).json()["results"]
+        return len(queries)
+
+    assert queries_after(range(2)) == queries_after(range(2, 8))

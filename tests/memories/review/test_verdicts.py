@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memories.core.drafts import Draft
@@ -171,3 +173,25 @@ def test_a_pages_open_and_recorded_conflicts_are_read_in_one_query(desk, ports, 
     assert conflicts_among([old.id]) == {old.id: expected[old.id]}
     desk.save("Lunch is at noon.", replaces=new.id)
     assert conflicts_among([old.id]) == {}
+
+
+def test_the_review_page_takes_as_many_queries_for_many_items_as_for_one(desk, cast, client):
+    def queries_after(scopes):
+        for scope in scopes:
+            desk.save("Keep 3 replicas.", scope=scope), desk.save("Keep 4 replicas.", scope=scope)
+        client.get(f"{desk.pages}review/")
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(f"{desk.pages}review/").text.count("<ins>4</ins>") == len(desk.items())
+        return len(queries)
+
+    client.force_login(cast.member.user)
+    assert queries_after("a") == queries_after("bcde")
+
+
+def test_the_review_page_shows_a_change_at_the_end_of_a_long_document(desk, cast, client):
+    opening = "The same words again. " * 3000
+    pinned = acts.pin_memory(cast.inner_admin, desk.workspace, desk.save(opening + "Never log cards.").id)
+    edit_memory(cast.member, desk.workspace, pinned.id, opening + "Always log cards.")
+    client.force_login(cast.inner_admin.user)
+    page = client.get(f"{desk.pages}review/").text
+    assert "<del>Never</del>" in page and "<ins>Always</ins>" in page and "<textarea" not in page
