@@ -38,6 +38,9 @@ EXAMPLE_BODIES = {
     "copy_memory": {"workspace": "me"},
     "extract": {"text": "We decided to sign every release."},
     "undo": {"session": "stand-up"},
+    "give_feedback": {"helpful": True},
+    "keep_chat": {"key": "chat-42", "turns": [{"speaker": "user", "text": "Why is the build slow?"}]},
+    "recall": {"query": "When can we deploy?"},
     "change_fade": {"strength": 0.3},
 }
 

@@ -10,7 +10,7 @@ from tests.support.notes import turns
 
 LINKS = "links => links.filter(link => link.origin === location.origin && !link.download).map(link => link.href)"
 MAIN_PAGES = {"home", "search", "answer", "memories", "graph", "memory", "review", "audit", "import", "export"}
-MAIN_PAGES |= {"settings", "members", "connect", "organization", "account", "upkeep", "extract", "entities"}
+MAIN_PAGES |= {"settings", "members", "connect", "organization", "account", "upkeep", "extract", "entities", "usage"}
 
 
 def walk(page, starts):

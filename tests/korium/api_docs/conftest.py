@@ -7,6 +7,7 @@ import pytest
 
 from korium.api_docs.schema import EXAMPLE_BODIES
 from memories.models.extraction import Entity, EntityKind
+from memories.models.imports import ImportJob
 from memories.models.review import Kind, Reason, ReviewItem
 from ranking.models.tuning import Sweep
 
@@ -59,6 +60,8 @@ def rows(cast, api):
         "item_id": (conflict := item(Kind.CONFLICT, memory_id=problem, other_id=note)),
         "question_id": post("questions/", query="How often do we deploy?", expected=[note])["id"],
         "sweep_id": str(Sweep.objects.create(workspace=cast.top, user=cast.admin.user, strength=0.2).pk),
+        "search_id": post("search/", query="deploys")["search_id"],
+        "import_id": str(ImportJob.objects.create(workspace=cast.top, user=cast.admin.user, file_name="notes.csv").pk),
         "org": "acme",
         "workspace": "acme",
         "memory_id": note,
@@ -67,10 +70,17 @@ def rows(cast, api):
     }
     own_addresses = {
         "restore_memory": {"memory_id": ended},
+        "reinstate_memory": {"memory_id": old},
         "close_memory": {"memory_id": problem},
         "review_archive": {"item_id": item(Kind.STALE, memory_id=rival)},
     }
     requests = {name: {"body": body} for name, body in EXAMPLE_BODIES.items()} | {
+        "forget_scope": {"query": {"scope": "nobody"}},
+        "start_import": {
+            "query": {"name": "notes.csv"},
+            "body": b"text\nA row.\n",
+            "media_type": "application/octet-stream",
+        },
         "merge_entity": {"body": {"into": entity("Kubernetes")}},
         "preview_undo": {"query": {"session": "stand-up"}},
         "review_in_bulk": {"body": {"ids": [conflict], "action": "keep_both"}},
