@@ -44,7 +44,7 @@ def workspace_for(name: str, team: Path) -> Workspace:
     if workspace.memories.exists():
         return workspace
     if name != "documents":
-        fill(workspace, f"{name}.toml", [harness.admin()])
+        fill(workspace, f"{name}.toml", [harness.admin()], agent=harness.admin())
         return workspace
     with tempfile.TemporaryDirectory() as folder:
         for path, text in json.loads(gzip.decompress(team.read_bytes()))["documents"].items():

@@ -4,10 +4,10 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from memories.index.terms import matched_spans
+from ranking.brief import excerpts
 from ranking.queries import MAX_QUERY_CHARACTERS
 
 EXCERPT_CHARACTERS = 480
-LEAD_IN = 80
 
 
 def marked(text: str, query: str) -> SafeString:
@@ -20,18 +20,6 @@ def marked(text: str, query: str) -> SafeString:
 
 
 def excerpt(text: str, query: str) -> str:
-    """Returns the stretch of a long text that holds the most different words of the query."""
-    if len(text) <= EXCERPT_CHARACTERS:
-        return text
-    spans = matched_spans(text, query)
-
-    def words_from(start: int) -> int:
-        return len(
-            {text[first:last].lower() for first, last in spans if start <= first and last <= start + EXCERPT_CHARACTERS}
-        )
-
-    start = max([0, *(max(0, first - LEAD_IN) for first, _ in spans)], key=words_from)
-    end = start + EXCERPT_CHARACTERS
-    if start:
-        start = text.find(" ", start, start + LEAD_IN) + 1 or start
-    return f"{'… ' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"
+    """Returns the stretch of a long text that holds the query's words, with an ellipsis at each cut."""
+    shown = excerpts.excerpt(text, query, EXCERPT_CHARACTERS)
+    return shown if text.endswith(shown.removeprefix(excerpts.ELLIPSIS)) else shown + excerpts.ELLIPSIS

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 # An excerpt can start inside a nested list, whose indentation would otherwise read as code.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |```|~~~|> |[-*] |\|.*\|$)|\]\(|\*\*\w[^*\n]*\*\*|`[^`\n]+`", re.MULTILINE)
+_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |```|~~~|> |[-*] |\|.*\|$)|<!--|\]\(|\*\*\w[^*\n]*\*\*|`[^`\n]+`", re.MULTILINE)
 _BARE_ADDRESS = re.compile(r"\w+://\S+")
 
 

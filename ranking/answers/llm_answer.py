@@ -6,12 +6,13 @@ from pydantic import BaseModel, Field
 
 from memories.llm.client import ModelFailed, ask
 from memories.llm.grounding import Written, figures
-from ranking.answers.statements import Statement
+from ranking.answers.statements import Claim
 from ranking.search.schemas import Result
 
 _ANSWER = (
     "Answer the question in at most three short statements, from the numbered memories alone. Give each statement the"
-    " numbers of the memories that it rests on. If they do not answer the question, give no statements."
+    " numbers of the memories that it rests on. Answer every part of the question. Where two memories disagree, give"
+    " the one saved later, and mention the other as earlier. If they do not answer the question, give no statements."
 )
 
 
@@ -24,12 +25,9 @@ class _Answer(BaseModel):
     statements: list[_Statement] = Field(max_length=5)
 
 
-def written_statements(organization_id: int, question: str, results: Sequence[Result]) -> list[Statement]:
-    """A citation of anything that was not retrieved is dropped, and so is a statement left with none."""
-    memories = {
-        number: {"saved": f"{result.saved_at:%Y-%m-%d}", "by": result.speaker or "", "text": result.text}
-        for number, result in enumerate(results, 1)
-    }
+def written_claims(organization_id: int, question: str, results: Sequence[Result]) -> list[Claim]:
+    """Asks the model for an answer. Drops each citation of what was not retrieved, and each claim left with none."""
+    memories = {number: _described(result) for number, result in enumerate(results, 1)}
     # No retries: someone is waiting, and the quoted answer is ready.
     written = ask(organization_id, _ANSWER, {"question": question, "memories": memories}, _Answer, retries=0).statements
     kept = []
@@ -37,7 +35,13 @@ def written_statements(organization_id: int, question: str, results: Sequence[Re
         cited = [number for number in statement.memories if number in memories]
         source = " ".join([question, *(value for number in cited for value in memories[number].values())])
         if statement.text and cited and figures(statement.text) <= figures(source):
-            kept.append(Statement(statement.text, cited))
+            kept.append(Claim(statement.text, [results[number - 1] for number in cited]))
     if written and not kept:
         raise ModelFailed("The language model's answer did not rest on the memories that it was given.")
     return kept
+
+
+def _described(result: Result) -> dict[str, str]:
+    fields = {"title": result.title, "section": result.heading, "scope": result.scope, "by": result.speaker}
+    named = {name: value for name, value in fields.items() if value}
+    return {**named, "saved": f"{result.saved_at:%Y-%m-%d}", "text": result.text}

@@ -1,54 +1,82 @@
-"""An answer without a language model: the best sentences, quoted."""
+"""An answer without a language model: the sentences that answer best, quoted."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
-import regex
-
-from memories.index.embedding import embedder
-from memories.index.terms import query_terms, text_terms
-from ranking.answers.statements import Statement
-from ranking.search.fusion import WEAK_BELOW_COSINE
+from ranking.answers.candidates import LONGEST_QUOTE, Candidate, candidates_in
+from ranking.answers.matching import Match, matches
+from ranking.answers.questions import Question
+from ranking.answers.sections import with_other_passages
+from ranking.answers.statements import Claim
+from ranking.search.schemas import Result
 
 MOST_QUOTES = 3
-LONGEST_QUOTE = 400
-# A note this short is quoted whole, since its next sentence may take the first one back.
-QUOTED_WHOLE = 200
-SENTENCES_WEIGHED = 4
-SHARE_OF_BEST = 0.7
-LEAST_SHARE_OF_WORDS = 0.5
-
-_SENTENCE_BREAK = regex.compile(r"(?<=[.!?])\s+(?=[^\p{Ll}\s])|(?<=[。！？])|\n(?=\s*(?:\n|[-*#]))")
+# The share of the best score that another sentence needs in order to be quoted.
+SHARE_OF_BEST = 0.88
+SHARE_IN_SAME_MEMORY = 0.68
+SHARE_FOR_VERSION = 0.55
 
 
-def best_quotes(query: str, texts: Sequence[str]) -> list[Statement]:
-    """At most one sentence of each text, in the texts' order, so that the ranking decides what is said first."""
-    wanted = query_terms(query)
-    meaning = embedder().embed_query(query)
-
-    def share_of_words(sentence: str) -> float:
-        return sum(wanted.get(term, 0) for term in text_terms(sentence)) / (sum(wanted.values()) or 1)
-
-    def fit(sentence: str) -> float:
-        share, cosine = share_of_words(sentence), float(embedder().embed(sentence) @ meaning)
-        # One word in common keeps a result from being weak, but does not make it an answer.
-        return share + max(0.0, cosine) if share >= LEAST_SHARE_OF_WORDS or cosine >= WEAK_BELOW_COSINE else 0.0
-
-    best = []
-    for text in texts:
-        likeliest = sorted(_sentences(text), key=share_of_words, reverse=True)[:SENTENCES_WEIGHED]
-        best.append(max(((fit(sentence), sentence) for sentence in likeliest), default=(0.0, "")))
-    enough = SHARE_OF_BEST * max(score for score, _ in best)
-    numbers: dict[str, list[int]] = {}
-    for number, (score, sentence) in enumerate(best, 1):
-        if score and score >= enough:
-            numbers.setdefault(sentence, []).append(number)
-    return [Statement(f"“{_cut(sentence)}”", cited) for sentence, cited in numbers.items()][:MOST_QUOTES]
+def quoted_claims(question: str, results: Sequence[Result]) -> list[Claim]:
+    """Returns the quotations that answer one question, or none. Of versions of one fact, the newest leads."""
+    found = matches(Question.read(question), candidates_in(with_other_passages(results, question)))
+    best = next((each for each in found if each.answers), None)
+    # If far better matches lack the question's subject, this one holds it only in passing.
+    if best is None or best.score < SHARE_OF_BEST * found[0].score:
+        return []
+    newest, *older = sorted(_versions(best, found), key=lambda each: each.candidate.result.saved_at, reverse=True)
+    if not older:
+        return [_claim(each, found) for each in _with_support(best, found)]
+    earlier = [each for each in older if each is older[0] or each is best]
+    return [_claim(newest, found), *(_claim(each, found, "Earlier: ") for each in earlier)]
 
 
-def _sentences(text: str) -> list[str]:
-    parts = [text] if len(text) <= QUOTED_WHOLE else _SENTENCE_BREAK.split(text)
-    return [" ".join(part.split()) for part in parts if part.strip()]
+def _with_support(best: Match, found: Sequence[Match]) -> list[Match]:
+    """Returns the best match and those nearly as good. Its own memory often has the rest of the answer."""
+    chosen: list[Match] = []
+    for each in found:
+        same_memory = each.candidate.result.memory_id == best.candidate.result.memory_id
+        enough = (SHARE_IN_SAME_MEMORY if same_memory else SHARE_OF_BEST) * best.score
+        texts = ((each.candidate.text, other.candidate.text) for other in chosen)
+        if each.answers and each.score >= enough and not any(one in two or two in one for one, two in texts):
+            chosen.append(each)
+    return chosen[:MOST_QUOTES]
 
 
-def _cut(sentence: str) -> str:
-    return sentence if len(sentence) <= LONGEST_QUOTE else sentence[:LONGEST_QUOTE].rstrip() + "…"
+def _versions(best: Match, found: Sequence[Match]) -> list[Match]:
+    """Returns the best match, and the best match of each other memory that states the same fact differently."""
+    by_memory = {best.candidate.result.memory_id: best}
+    for each in found:
+        if each.score >= SHARE_FOR_VERSION * best.score and _disagree(best, each):
+            by_memory.setdefault(each.candidate.result.memory_id, each)
+    return list(by_memory.values())
+
+
+def _disagree(best: Match, other: Match) -> bool:
+    one, two = best.candidate.result, other.candidate.result
+    if best.candidate.text == other.candidate.text:
+        return False
+    if two.memory_id in (one.newer, *one.conflicts) or two.newer == one.memory_id:
+        return True
+    # Nothing on record relates them, but they are notes from different days that fit the question alike.
+    notes = best.candidate.from_note and other.candidate.from_note and one.scope == two.scope
+    alike = other.lacks <= best.lacks and (not best.lacks or one.type == two.type)
+    return notes and alike and one.saved_at.date() != two.saved_at.date()
+
+
+def _claim(match: Match, found: Sequence[Match], lead_in: str = "") -> Claim:
+    text = match.candidate.text
+    sources = [each.candidate.result for each in found if each.candidate.text == text]
+    return Claim(lead_in + _quotation(text), sources[:MOST_QUOTES])
+
+
+def opening_claims(results: Sequence[Result]) -> list[Claim]:
+    """Returns the first sentence of each of the first results, for a question that has no subject."""
+    openings: dict[UUID, Candidate] = {}
+    for candidate in candidates_in(results):
+        openings.setdefault(candidate.result.memory_id, candidate)
+    return [Claim(_quotation(each.text), [each.result]) for each in openings.values()][:MOST_QUOTES]
+
+
+def _quotation(text: str) -> str:
+    return f"“{text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE].rstrip() + '…'}”"

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 from django_htmx.http import replace_url
 
@@ -17,7 +18,9 @@ from orgs.http.page_views import PageRequest, workspace_page
 from orgs.inputs import parse
 from orgs.models import Workspace
 from ranking.answers.answers import answer
+from ranking.brief.excerpts import searched_words
 from ranking.queries import MAX_PAGE, Query
+from ranking.search.reading import read_query
 from ranking.search.schemas import Result, SearchReply
 from ranking.search.search import search
 
@@ -56,7 +59,7 @@ def answer_page(request: PageRequest, actor: Actor, workspace: Workspace) -> Htt
 
 
 def _with_cards(workspace: Workspace, query: Query, found: SearchReply, results: list[Result]) -> dict[str, Any]:
-    words = " ".join([*found.understood.corrections.values(), query.query])
+    words = searched_words(read_query(query, timezone.now()).subject, found.understood)
     return {"found": found, "words": words, "cards": result_cards(workspace, results, words)}
 
 

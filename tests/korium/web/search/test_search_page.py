@@ -74,7 +74,7 @@ def test_marking_escapes_everything_else():
 
 def test_a_long_result_is_cut_to_where_the_words_are():
     text = "tax " + "filler " * 200 + "the tax rounding rule " + "filler " * 200
-    assert re.fullmatch("… (filler )+the tax rounding rule .*…", excerpt(text, "tax rounding"))
+    assert re.fullmatch("…(filler )+the tax rounding rule .*…", excerpt(text, "tax rounding"))
 
 
 def test_another_ranking_model_shows_its_own_calculation(member, at, notes, api, cast):
