@@ -1,8 +1,9 @@
-"""Dates as files spell them. Which of two numbers is the day is never guessed."""
+"""Reads dates as files spell them. It never guesses which of two numbers is the day."""
 
 import re
 import unicodedata
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ from orgs.errors import KoriumError
 DateOrder = Literal["day-first", "month-first"]
 
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)[-_ ]?(\d\d)(\d\d)(\d\d)?(?:\d{3})?")
+_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[./ -] ?(\d\d?)[./ -] ?(\d{4}|\d\d)(?![\d:])")
 _MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 # dateutil reads "GMT+2" as POSIX does, two hours behind; people and JavaScript mean ahead.
@@ -34,7 +37,17 @@ class DateReader:
         self.orders_seen: set[DateOrder] = set()
         self.first_ambiguous: str | None = None
 
+    def read_past(self, value: Any) -> datetime | None:
+        """Like `read`, but only a date that a memory can have."""
+        moment = self.read(value)
+        if moment and moment > self.now + timedelta(days=1):
+            raise BadValue("The date is in the future.")
+        if moment and moment.year < 1000:
+            raise BadValue("The date is before the year 1000.")
+        return moment
+
     def read(self, value: Any) -> datetime | None:
+        """Return the moment in UTC, or None for an empty value. A date without a time is midnight UTC."""
         if value is None or value == "":
             return None
         if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
@@ -53,6 +66,11 @@ class DateReader:
     def _parse(self, text: str) -> datetime:
         if len(text) > 80:
             raise BadValue(_UNREADABLE)
+        if compact := _COMPACT.fullmatch(text):
+            with suppress(ValueError):  # No such day, so it is an epoch time.
+                year, month, day, hour, minute, second = map(int, compact.groups("0"))
+                return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+        text = _EAST_ASIAN.sub(lambda found: f"{found[1]}-{found[2]:0>2}-{found[3]:0>2} ", text).strip()
         if _NUMBER.fullmatch(text) and len(text) != len("20240328"):
             return _from_epoch(float(text.replace(",", ".")))
         try:
@@ -61,7 +79,7 @@ class DateReader:
             return _spelled_out(self._year_first(text))
 
     def _year_first(self, text: str) -> str:
-        """Rewrites 28/03/2024 as 2024-03-28, as dateutil would swap day and month to make a date fit."""
+        """Rewrite 28/03/2024 as 2024-03-28, as dateutil would swap day and month to make a date fit."""
         found = _DAY_AND_MONTH.search(text)
         if not found or _MONTH_NAME.search(text):
             return text
@@ -91,6 +109,7 @@ def _from_epoch(number: float) -> datetime:
 
 
 def _spelled_out(text: str) -> datetime:
+    """Parse with two different defaults, which reveals any part that dateutil filled in."""
     text = _ZONE_DECORATION.sub("", text)
     one, other = (
         parser.parse(text, default=datetime(year, month, month, tzinfo=UTC), tzinfos=_offset)

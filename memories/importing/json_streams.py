@@ -1,4 +1,4 @@
-"""JSON of any size, a record at a time."""
+"""Reads JSON of any size, a record at a time."""
 
 import codecs
 import json
@@ -27,16 +27,21 @@ _BEYOND_THE_C_PARSER = [
 _OVERLAP = 8192
 
 
-def numbered_lines(document: Document) -> Iterator[tuple[str, str]]:
-    """The place and text of each line that is not blank. One that is too long is cut, for `parse_line` to refuse."""
-    with document.text() as stream:
+def parsed_lines(document: Document, errors: str = "strict") -> Iterator[tuple[str, Any]]:
+    """Yield the place and value of each line that is not blank. The value of a broken line is its `BadValue`."""
+    with document.text(errors=errors) as stream:
         for number, line in enumerate(bounded_lines(stream), 1):
             # Files joined with `cat` have a byte-order mark in the middle.
             if content := line if len(line) > MAX_RECORD_SIZE else line.lstrip("\ufeff").strip():
-                yield f"line {number}", content
+                try:
+                    value = parse_line(content)
+                except BadValue as error:
+                    value = error
+                yield f"line {number}", value
 
 
 def bounded_lines(stream: IO[str]) -> Iterator[str]:
+    """Yield each line. One that is too long is cut just past the limit, for its reader to refuse."""
     while line := stream.readline(MAX_RECORD_SIZE + 1):
         rest = line
         while len(rest) > MAX_RECORD_SIZE and not rest.endswith("\n"):
@@ -48,7 +53,7 @@ def parse_line(line: str) -> Any:
     if len(line) > MAX_RECORD_SIZE:
         raise BadValue(f"The line {_TOO_LONG}.")
     try:
-        return json.loads(line.removesuffix(","))
+        return json.loads(line.removesuffix(","), strict=False)
     except json.JSONDecodeError as error:
         raise BadValue(f"Not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.") from None
     except (RecursionError, ValueError):
@@ -66,7 +71,7 @@ class Outline:
     names: set[str] = field(default_factory=set)
 
 
-class _Metered:
+class _ItemSizeLimit:
     """Stops the parser inside an enormous item, before it holds all of it."""
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -82,18 +87,18 @@ class _Metered:
 
 
 def outline(document: Document) -> Outline:
-    """Reads the whole document, so that one that is broken, or has an item too large to hold, yields no rows."""
+    """Check the whole document and describe its top level. A broken one raises here, before it yields any row."""
     parser = _parser_for(document)
     with _json_bytes(document) as stream:
-        metered = _Metered(stream)
+        limited = _ItemSizeLimit(stream)
         try:
-            return _outline(parser, metered)
+            return _outline(parser, limited)
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
-            raise Unreadable(_broken_json(error, metered.items)) from None
+            raise Unreadable(_broken_json(error, limited.items)) from None
 
 
 def _parser_for(document: Document) -> Any:
-    """The fast parser, unless the file may hold what only the slow one reads rightly."""
+    """Choose the C parser, unless the file may hold something that only the Python one reads correctly."""
     window = b" " * _OVERLAP
     with document.binary() as stream:
         while True:
@@ -107,7 +112,7 @@ def _parser_for(document: Document) -> Any:
                 return ijson
 
 
-def _outline(parser: Any, stream: _Metered) -> Outline:
+def _outline(parser: Any, stream: _ItemSizeLimit) -> Outline:
     found = Outline(parser)
     depth, name, list_depth = 0, "", 0
     for event, value in parser.basic_parse(stream, buf_size=_READ_BYTES):
@@ -140,7 +145,7 @@ def _outline(parser: Any, stream: _Metered) -> Outline:
 
 
 def numbered_items(document: Document, found: Outline, name: str, noun: str = "item") -> Iterator[tuple[str, Any]]:
-    """The place and value of each item in one of the outline's lists."""
+    """Yield the place and value of each item in one of the outline's lists."""
     if fold(name) not in found.lists:
         return
     spelling = found.lists[fold(name)]
@@ -150,9 +155,21 @@ def numbered_items(document: Document, found: Outline, name: str, noun: str = "i
             yield f"{noun} {number}", item
 
 
+def top_value(document: Document, found: Outline, name: str) -> Any:
+    """Return the value of a top-level field that is not a list, or None."""
+    if fold(name) in found.lists:
+        return None
+    with _json_bytes(document) as stream:
+        return next(found.parser.items(stream, name, buf_size=_READ_BYTES), None)
+
+
 def whole_value(document: Document) -> Any:
+    """Return the document's one value, or the `BadValue` that says why it cannot be parsed."""
     with document.text() as stream:
-        return parse_line(stream.read(MAX_RECORD_SIZE + 1))
+        try:
+            return parse_line(stream.read(MAX_RECORD_SIZE + 1))
+        except BadValue as error:
+            return error
 
 
 @contextmanager

@@ -80,16 +80,20 @@ class Refusal:
 class Notice:
     """Something to tell the person, though nothing was refused. Equal texts are counted together.
 
-    The text names no file and quotes no value. `path` is the file that it is about.
+    The text names no file and quotes no value. `path` is the file that it is about, and `place` the row in it.
     """
 
     text: str
     path: str = ""
+    place: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class PassedOver:
-    """A file, or a folder (its path ends in a slash), that holds no memory. It is not a refusal."""
+    """A file, or a folder (its path ends in a slash), that was not read. It is not a refusal.
+
+    A sync keeps what it stored from such a file. A note that was read, and is empty or deleted, gets a `Notice`.
+    """
 
     path: str
     reason: str

@@ -1,46 +1,50 @@
-"""Opening what was handed in: a file, a .gz, a zip or a folder, each as a series of documents."""
+"""Opens a file, a .gz, a zip or a folder as a series of documents, within the limit on an import's size."""
 
 import gzip
 import io
-import lzma
 import os
-import pickle
+import re
+import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from functools import cached_property, partial
+from pathlib import Path
 from typing import IO, Any, Protocol
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
+from memories.importing.clutter import Clutter, folder_reason, suffix_of
 from memories.importing.rows import NOT_UTF8, Unreadable
+from memories.importing.zips import DAMAGE, ZIP_STARTS, FilePart, Zip
 from orgs.errors import TooLarge
 
+MAX_ZIP_DEPTH = 3
+MAX_FILES_IN_ZIPS = 250_000
+
 _GZIP_START = b"\x1f\x8b"
-_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
-_HOUSEKEEPING = {".git", ".obsidian", ".trash", "__MACOSX", "node_modules"}
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
-# zipfile holds its whole list of files in memory, at about five times this size.
-_MAX_ZIP_LISTING_BYTES = 32 * 1024**2
+_BLOCK_BYTES = 1024**2
+# Notion splits one tree of pages over such zips, and names them anew in each export.
+_NOTION_PART = re.compile(r"(?<![^/])[^/]*Export[^/]{0,80}-Part-\d+\.zip/\Z")
 
 
 @dataclass(frozen=True)
 class Document:
-    """One file, which can be read any number of times, though by one reader at a time."""
+    """One file, which can be read any number of times."""
 
     name: str
     open: Callable[[], Any]
     modified: datetime | None = None
+    size: int = 0
+    # Why it is not read. The name of a skipped folder ends in a slash.
     skipped: str = ""
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
+        return suffix_of(self.name)
 
     @contextmanager
     def binary(self) -> Iterator[Any]:
@@ -49,15 +53,15 @@ class Document:
                 yield stream
         except UnicodeDecodeError:
             raise Unreadable(NOT_UTF8) from None
-        except _DAMAGE:
+        except DAMAGE:
             raise Unreadable("The compressed data is damaged, cut short or packed in an unknown way.") from None
         except OSError as error:
             raise Unreadable(f"The file cannot be read: {error.strerror or error}.") from None
 
     @contextmanager
-    def text(self, newline: str | None = None) -> Iterator[IO[str]]:
+    def text(self, newline: str | None = None, errors: str = "strict") -> Iterator[IO[str]]:
         with self.binary() as stream:
-            yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline=newline)
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors, newline=newline)
 
 
 class Source(Protocol):
@@ -73,57 +77,34 @@ class SingleFile:
     is_collection = False
 
     def documents(self) -> Iterator[Document]:
-        yield _unpacked(self.document)
+        yield self.document
 
 
 @dataclass(frozen=True)
-class Folder:
-    path: Path
+class Collection:
+    """A folder or a zip. `inner` has each zip inside it, opened, or the error that opening it raised."""
+
+    files: Callable[[], Iterator[Document]]
+    clutter: Clutter
+    inner: dict[str, "Collection | Unreadable"] = field(default_factory=dict)
     is_collection = True
 
-    def files(self) -> Iterator[Path]:
-        def refuse(error: OSError) -> None:
-            raise Unreadable(f"{error.filename} cannot be read: {error.strerror}.")
-
-        for parent, folders, names in os.walk(self.path, onerror=refuse):
-            folders[:] = sorted(set(folders) - _HOUSEKEEPING)
-            paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-            yield from (path for path in paths if path.is_file() and not path.is_symlink())
-
     def documents(self) -> Iterator[Document]:
-        for path in self.files():
-            name = printable(path.relative_to(self.path).as_posix())
-            yield _unpacked(Document(name, partial(path.open, "rb"), modified_at(path)))
+        for document in self.own_documents():
+            match self.inner.get(document.name):
+                case Collection() as inner:
+                    yield from inner.documents()
+                case Unreadable() as error:
+                    yield replace(document, open=partial(_fail, error))
+                case _:
+                    yield document
 
-
-@dataclass(frozen=True)
-class Archive:
-    zip: zipfile.ZipFile
-    listing: list[bytes]
-    is_collection = True
-
-    @classmethod
-    def of(cls, archive: zipfile.ZipFile) -> "Archive":
-        """Packs zipfile's list of files away, or a long one would weigh on the whole import."""
-        members = archive.infolist()
-        listing = [zlib.compress(pickle.dumps(members[at : at + 1000])) for at in range(0, len(members), 1000)]
-        archive.filelist, archive.NameToInfo = [], {}
-        return cls(archive, listing)
-
-    def members(self) -> Iterator[zipfile.ZipInfo]:
-        for packed in self.listing:
-            yield from pickle.loads(zlib.decompress(packed))
-
-    def documents(self) -> Iterator[Document]:
-        for member in self.members():
-            path = PurePosixPath(member.filename.replace("\\", "/"))
-            if member.is_dir() or path.name.startswith(".") or _HOUSEKEEPING.intersection(path.parts):
-                continue
-            modified = None
-            with suppress(ValueError):
-                # 1980 is what a zip holds when it was given no time.
-                modified = datetime(*member.date_time, tzinfo=UTC) if member.date_time[0] > 1980 else None
-            yield _unpacked(Document(printable(str(path)), partial(self.zip.open, member), modified))
+    def own_documents(self) -> Iterator[Document]:
+        for document in self.files():
+            if reason := document.skipped or self.clutter.reason(document.name):
+                yield replace(document, skipped=reason)
+            else:
+                yield _gunzipped(document) if document.suffix == ".gz" else document
 
 
 @contextmanager
@@ -143,29 +124,19 @@ def open_path(path: Path) -> Iterator[Source]:
 
 
 def open_file(file: IO[bytes], name: str, modified: datetime | None = None) -> Source:
-    """A file on disk, which the caller keeps open. Whatever would unpack past the limit is refused here."""
-
-    def reopen() -> IO[bytes]:
-        os.lseek(file.fileno(), 0, os.SEEK_SET)
-        return open(file.fileno(), "rb", closefd=False)
-
+    """Open a file on disk, which the caller keeps open. Raises `TooLarge` if it would unpack past the limit."""
     size = os.fstat(file.fileno()).st_size
-    require_within_limit(size)
-    with reopen() as stream:
-        is_zip = stream.read(4) in _ZIP_STARTS
-    if is_zip:
-        archive = Archive.of(_open_zip(file))
-        _measure(archive, sum(member.file_size for member in archive.members()))
-        return archive
-    single = SingleFile(Document(printable(name), reopen, modified))
-    _measure(single, 0)
+    document = Document(printable(name), partial(FilePart.buffered, file, 0, size), modified, size)
+    unpacking = _Unpacking(size)
+    if os.pread(file.fileno(), 4, 0) in ZIP_STARTS and not (archive := Zip(file, 0, size)).is_word_document:
+        return unpacking.zip(archive, "", depth=1)
+    single = SingleFile(_gunzipped(document))
+    unpacking.count(single.document)
     return single
 
 
-def open_folder(path: Path) -> Folder:
-    folder = Folder(path)
-    _measure(folder, sum(file.stat().st_size for file in folder.files()))
-    return folder
+def open_folder(path: Path) -> Source:
+    return _Unpacking(0).collection(partial(_files_in_folder, path), depth=0)
 
 
 def require_within_limit(size: int) -> None:
@@ -179,37 +150,116 @@ def modified_at(path: Path) -> datetime:
 
 
 def printable(name: str) -> str:
-    """A file's name, safe to store and to print in a terminal."""
-    return "".join(character if character.isprintable() else " " for character in name)
+    """Make a file's name safe to store and to print in a terminal."""
+    return name if name.isprintable() else "".join(character if character.isprintable() else " " for character in name)
 
 
-class _ZipStream(io.FileIO):
-    """zipfile reads the list of files in one call, which is the only chance to refuse an enormous one."""
+class _Unpacking:
+    """Opens nested zips, and adds up the size of the files that will be read. Media does not count."""
 
-    def read(self, size: int | None = -1, /) -> bytes:
-        if size is not None and size > _MAX_ZIP_LISTING_BYTES:
-            raise TooLarge("The zip lists too many files (about 250,000 at most). Split it up. Nothing was imported.")
-        return super().read(size)
+    def __init__(self, size_on_disk: int) -> None:
+        self.size_on_disk = size_on_disk
+        self.size = 0
+        self.files_in_zips = 0
+
+    @cached_property
+    def scratch(self) -> IO[bytes]:
+        """One unnamed file for all inner zips, as zipfile must seek in them. It goes when the source does."""
+        return tempfile.TemporaryFile()
+
+    def zip(self, archive: Zip, prefix: str, depth: int) -> Collection:
+        self.files_in_zips += archive.count
+        if self.files_in_zips > MAX_FILES_IN_ZIPS:
+            raise TooLarge(f"The zip lists too many files ({MAX_FILES_IN_ZIPS:,} at most). Nothing was imported.")
+        return self.collection(partial(_files_in_zip, archive, prefix), depth)
+
+    def collection(self, files: Callable[[], Iterator[Document]], depth: int) -> Collection:
+        found = Collection(files, Clutter(file.name for file in files()))
+        for document in found.own_documents():
+            if document.skipped:
+                continue
+            try:
+                if document.suffix == ".zip":
+                    found.inner[document.name] = self._inner_zip(document, depth)
+                else:
+                    self.count(document)
+            except Unreadable as error:
+                found.inner[document.name] = error
+        return found
+
+    def count(self, document: Document) -> None:
+        if isinstance(document.open, _Gunzip):
+            # A .gz does not reliably state its size, so it is unpacked once to measure it.
+            with document.binary() as stream:
+                while block := stream.read(_BLOCK_BYTES):
+                    self.size += len(block)
+                    require_within_limit(self.size)
+        else:
+            self.size += document.size
+            require_within_limit(self.size)
+
+    def _inner_zip(self, document: Document, depth: int) -> Collection:
+        if depth >= MAX_ZIP_DEPTH:
+            raise Unreadable(f"Zips are opened {MAX_ZIP_DEPTH} deep at most. Unpack the outer ones first.")
+        if depth == 0:
+            self.size_on_disk += document.size
+        start = self.scratch.tell()
+        with document.binary() as stream:
+            while block := stream.read(_BLOCK_BYTES):
+                self.scratch.write(block)
+                # A real zip barely shrinks when zipped again, so only growth past the outer file's size counts.
+                require_within_limit(self.scratch.tell() - self.size_on_disk)
+        self.scratch.flush()
+        archive = Zip(self.scratch, start, self.scratch.tell() - start)
+        return self.zip(archive, _NOTION_PART.sub("", f"{document.name}/"), depth + 1)
 
 
-def _open_zip(file: IO[bytes]) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(_ZipStream(file.fileno(), closefd=False))
-    except (*_DAMAGE, OSError, ValueError):
-        raise Unreadable("The zip is damaged or cut short. Nothing was imported.") from None
-    for member in archive.infolist():
-        path = PureWindowsPath(member.filename)
-        if path.anchor or ".." in path.parts:
-            name = printable(member.filename)[:200]
-            raise Unreadable(f"The zip names a path outside itself ({name}). Nothing was imported.")
-        if member.flag_bits & 1:
-            raise Unreadable("The zip is protected by a password. Pack it again without one.")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # For the other methods, zipfile unpacks a block without any bound on its size.
-            raise Unreadable("The zip is packed in an unusual way. Pack it again with ordinary (deflate) compression.")
-        if member.filename in ("[Content_Types].xml", "META-INF/manifest.xml"):
-            raise Unreadable("This is an office document. Save it as CSV in UTF-8, and import that.")
-    return archive
+def _files_in_folder(root: Path) -> Iterator[Document]:
+    def refuse(error: OSError) -> None:
+        raise Unreadable(f"{error.filename} cannot be read: {error.strerror}.")
+
+    for parent, folders, names in os.walk(root, onerror=refuse):
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(root).parts)
+        entries = sorted(names) + [f"{folder}/" for folder in sorted(folders)]
+        folders.clear()
+        for entry in entries:
+            path, name = Path(parent, entry), printable(prefix + entry)
+            if path.is_symlink():
+                yield Document(name, io.BytesIO, skipped="It is a symbolic link.")
+            elif entry.endswith("/"):
+                if reason := folder_reason(name):
+                    yield Document(name, io.BytesIO, skipped=reason)
+                else:
+                    folders.append(path.name)
+            elif path.is_file():
+                status = path.stat()
+                yield Document(
+                    name, partial(path.open, "rb"), datetime.fromtimestamp(status.st_mtime, UTC), status.st_size
+                )
+
+
+def _files_in_zip(archive: Zip, prefix: str) -> Iterator[Document]:
+    skipped_folders = set()
+    for path, member in archive.members():
+        # The one folder that holds everything is what the person chose to zip, even if it is hidden.
+        ends = (slash.end() for slash in re.finditer("/", path) if slash.end() > len(archive.top_folder))
+        folder = next((path[:end] for end in ends if folder_reason(path[:end])), None)
+        if folder is None:
+            yield Document(printable(prefix + path), partial(archive.open, member), _time_of(member), member.file_size)
+        elif folder not in skipped_folders:
+            skipped_folders.add(folder)
+            yield Document(printable(prefix + folder), io.BytesIO, skipped=folder_reason(folder))
+
+
+def _time_of(member: zipfile.ZipInfo) -> datetime | None:
+    with suppress(ValueError):
+        if member.date_time[0] > 1980:  # A zip holds 1980 when it was given no time.
+            return datetime(*member.date_time, tzinfo=UTC)
+    return None
+
+
+def _fail(error: Unreadable) -> None:
+    raise Unreadable(error.message.removesuffix(" Nothing was imported."))
 
 
 @dataclass(frozen=True)
@@ -222,21 +272,10 @@ class _Gunzip:
             yield unpacked
 
 
-def _unpacked(document: Document) -> Document:
+def _gunzipped(document: Document) -> Document:
     # A file that cannot be opened is reported by whoever reads it next.
     with suppress(Unreadable), document.binary() as stream:
         if stream.read(2) == _GZIP_START:
             name = document.name[:-3] if document.suffix == ".gz" else document.name
             return replace(document, name=name, open=_Gunzip(document))
     return document
-
-
-def _measure(source: Source, size: int) -> None:
-    """A .gz does not say truly how large it is, so it is unpacked once, to nowhere."""
-    require_within_limit(size)
-    for document in source.documents():
-        if isinstance(document.open, _Gunzip):
-            with document.binary() as stream:
-                while block := stream.read(1024**2):
-                    size += len(block)
-                    require_within_limit(size)

@@ -1,16 +1,19 @@
-"""Field names, numbers, tags and labels as people and other tools write them."""
+"""Reads field names, numbers, tags and labels as people and other tools write them."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
-from memories.importing.rows import BadValue
+from memories.importing.rows import BadValue, Notice
 from memories.types import MemoryType, Status
 
 MAX_DEPTH = 100
+
+T = TypeVar("T")
 
 _STATUSES = tuple(Status)
 _TYPES = frozenset(MemoryType)
@@ -18,7 +21,7 @@ _TYPES = frozenset(MemoryType)
 
 @lru_cache(maxsize=512)
 def fold(name: str) -> str:
-    """`saved_at`, `Saved At` and `savedAt` are one name."""
+    """Drop letter case and punctuation, so that `saved_at`, `Saved At` and `savedAt` are one name."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -26,19 +29,22 @@ class Record:
     """A JSON object, a table row or front matter, whose fields are found however their names are spelled."""
 
     def __init__(self, fields: Any) -> None:
-        if isinstance(fields, BadValue):  # What stands in for a line that could not be parsed.
+        if isinstance(fields, BadValue):  # Stands in for a line that could not be parsed.
             raise fields
         if not isinstance(fields, dict):
             raise BadValue("Expected an object with named fields.")
-        self._fields = {fold(str(name)): (str(name), value) for name, value in fields.items()}
-        if len(self._fields) < len(fields):
+        self._as_written = fields
+        self._fields = {fold(str(name)): (str(name), value) for name, value in reversed(fields.items())}
+
+    def require_distinct_names(self) -> None:
+        if len(self._fields) < len(self._as_written):
             raise BadValue("Two fields have the same name, apart from letter case or punctuation.")
 
     def __contains__(self, name: str) -> bool:
         return fold(name) in self._fields
 
     def get(self, *names: str) -> Any:
-        """The first of these fields that has a value."""
+        """Return the first of these fields that has a value."""
         for name in names:
             _, value = self._fields.get(fold(name), (name, None))
             if value is not None and value != "":
@@ -46,8 +52,13 @@ class Record:
         return None
 
     def word(self, *names: str) -> str:
-        """A keyword, in lower case."""
+        """Return a keyword, in lower case."""
         return str(self.get(*names) or "").strip().lower()
+
+    def string(self, *names: str) -> str:
+        """Return a text or a whole number as text, and "" for anything else."""
+        value = self.get(*names)
+        return str(value) if type(value) in (str, int) else ""
 
     def flag(self, name: str) -> bool:
         return self.word(name) in ("true", "yes", "1")
@@ -66,13 +77,35 @@ class Record:
         return {name: plain(value) for name in names if (value := self.get(name)) is not None}
 
     def others(self, names: Iterable[str]) -> dict[str, Any]:
-        """Every field but these, as it was spelled."""
-        known = {fold(name) for name in names}
-        return {name: plain(value) for folded, (name, value) in self._fields.items() if folded not in known}
+        """Return every field but these, under its name as written."""
+        known = {self._fields[folded][0] for folded in map(fold, names) if folded in self._fields}
+        return {str(name): plain(value) for name, value in self._as_written.items() if str(name) not in known}
+
+
+@dataclass
+class SetAside:
+    """Collects one row's values that cannot be read, so that the row is kept without them."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    causes: dict[str, str] = field(default_factory=dict)
+
+    def attempt(self, name: str, value: Any, read: Callable[[Any], T]) -> T | None:
+        if value is None:
+            return None
+        try:
+            return read(value)
+        except BadValue as error:
+            self.values[name] = plain(value)
+            self.causes[name] = str(error).removeprefix(f"{name}: ")
+            return None
+
+    def notices(self, place: str = "") -> Iterator[Notice]:
+        for name, cause in self.causes.items():
+            yield Notice(f"The value of “{name}” was set aside, in the memory's metadata. {cause}", place=place)
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """With floats for the decimals that the streaming JSON parser yields."""
+    """Convert the decimals that the streaming JSON parser yields to floats."""
     if depth > MAX_DEPTH:
         raise BadValue(f"A value is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, Decimal):
@@ -94,15 +127,28 @@ def read_number(name: str, value: Any) -> float | None:
         raise BadValue(f"{name}: Must be a number.") from None
 
 
+def read_importance(value: Any) -> float | None:
+    try:
+        number = read_number("importance", value)
+        if number is None or 0 <= number <= 1:
+            return number
+    except BadValue:
+        pass
+    raise BadValue("importance: Must be a number from 0 to 1.")
+
+
 def read_tags(value: Any) -> list[Any]:
-    """A list, or one string of tags between commas, semicolons or bars, or of #hashtags."""
+    """Read a list, or one string of tags between commas, semicolons or bars, or of #hashtags."""
     if value is None:
         return []
     if isinstance(value, list):
         return [str(tag) if type(tag) is int else tag for tag in value if tag not in (None, "")]
     if not isinstance(value, str):
         raise BadValue("tags: Must be a list.")
-    tags = (tag.strip().strip("\"'").removeprefix("#") for tag in re.split(r"[,;|\n]|\s(?=#)", value.strip("[] ")))
+    tags = (
+        tag.strip().strip("\"'").removeprefix("#")
+        for tag in re.split(r"[,;|\n]|\s(?=#)", value.replace("[[", "").replace("]]", "").strip("[] "))
+    )
     return [tag for tag in tags if tag]
 
 
@@ -120,7 +166,7 @@ def is_status(word: str) -> bool:
 
 
 def save_body(*, label: Any = None, tags: Any = None, **fields: Any) -> dict[str, Any]:
-    """A REST save body. A label that is not one of Korium's types becomes a tag."""
+    """Build a REST save body. A label that is not one of Korium's types becomes a tag."""
     tags = read_tags(tags)
     for word in label if isinstance(label, list) else [label or ""]:
         if not isinstance(word, str):

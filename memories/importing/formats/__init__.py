@@ -1,1 +1,1 @@
-"""One reader for each format. Each streams a file into rows, relations, refusals and notices."""
+"""One reader for each format. Each turns a file into rows, relations, refusals and notices."""

@@ -1,4 +1,4 @@
-"""Korium's own backup, as `memories.exporting.backup` writes it."""
+"""Reads Korium's own backup, as `memories.exporting.backup` writes it."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from memories.exporting.backup import SAVE_FIELDS, VERSION
 from memories.importing.dates import DateReader
 from memories.importing.json_streams import Outline, numbered_items
 from memories.importing.rows import BadValue, Finding, Relation, Row, Unreadable, guarded
-from memories.importing.sources import Document
+from memories.importing.sources import Document, printable
 from memories.importing.values import Record, read_status
 from orgs.inputs import parse
 
@@ -51,7 +51,7 @@ def _read_memory(place: str, fields: object, dates: DateReader) -> Iterator[Find
     if turns := [Record(turn) for turn in memory.items("turns")]:
         body["turns"] = [turn.only("speaker", "text") for turn in turns]
         past["turns"] = [values(turn, *PastTurn.model_fields) for turn in turns]
-    yield Row(place, body, read_status(memory.get("status")), (key,), past, is_version=True)
+    yield Row(place, body, read_status(memory.get("status")), (key,), past, is_version=True, record_id=printable(key))
     if successor := memory.word("replaced_by"):
         yield Relation(successor, key, "replaces")
     yield from (Relation(key, str(other).lower()) for other in memory.items("links"))
@@ -65,4 +65,4 @@ def _read_memory(place: str, fields: object, dates: DateReader) -> Iterator[Find
 
 def _read_tombstone(place: str, fields: object) -> Iterator[Finding]:
     stone = Record(fields)
-    yield parse(KeptTombstone, {"key": stone.word("key"), "digest": stone.word("digest")})
+    yield parse(KeptTombstone, stone.only(*KeptTombstone.model_fields))

@@ -1,78 +1,115 @@
-"""What the chat formats share: messages become a transcript, or several if one cannot hold them."""
+"""Shared by the chat formats: turns messages into a transcript, or several if one cannot hold them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from memories.core.credentials import mask_credentials
 from memories.core.drafts import MAX_TEXT_BYTES, MAX_TURNS
+from memories.importing.dates import DateReader
 from memories.importing.rows import BadValue, Finding, Notice, Relation, Row
-from memories.importing.sources import printable
 from memories.importing.values import Record, save_body
 
-# Room for each turn's speaker, and for whatever joins turns.
+MASKED = Notice("A credential in a conversation was masked.")
+
+# Room for the speaker, and for whatever joins turns.
 _TURN_OVERHEAD = 20
-
-
-@dataclass(frozen=True)
-class Message:
-    speaker: str
-    text: str
-    at: datetime | None
+# A character takes at most four bytes.
+_LONGEST_TURN = (MAX_TEXT_BYTES - _TURN_OVERHEAD) // 4
 
 
 @dataclass
 class Conversation:
+    """Takes a chat's messages in order. `add` and `end` yield each transcript as it fills."""
+
     place: str
     source: str
-    title: Any = None
-    started_at: datetime | None = None
-    _messages: list[Message] = field(default_factory=list)
+    dates: DateReader
+    id: str = ""
+    title: str = ""
+    started_at: Any = None
+    tags: list[str] = field(default_factory=list)
+    _turns: list[dict[str, str]] = field(default_factory=list)
+    _times: list[datetime | None] = field(default_factory=list)
     _size: int = 0
     _parts: int = 0
+    _notices: dict[Notice, None] = field(default_factory=dict)
 
-    def add(self, message: Message) -> Iterator[Finding]:
-        if not message.text.strip():
-            return
-        size = len(message.text.encode(errors="replace")) + _TURN_OVERHEAD
-        if self._messages and (len(self._messages) == MAX_TURNS or self._size + size > MAX_TEXT_BYTES):
-            if not self._parts:
-                yield Notice("A conversation too long for one memory was stored as several, linked in order.")
-            yield from self._part()
-        self._messages.append(message)
-        self._size += size
+    def add(self, speaker: str, text: str, sent_at: Any) -> Iterator[Finding]:
+        text = self._masked(text)
+        step = _LONGEST_TURN if _size(text) > MAX_TEXT_BYTES else MAX_TEXT_BYTES
+        for piece in filter(str.strip, (text[start : start + step] for start in range(0, len(text), step))):
+            size = _size(piece)
+            if self._turns and (len(self._turns) == MAX_TURNS or self._size + size > MAX_TEXT_BYTES):
+                self._notices[Notice("A conversation too long for one memory became several, linked in order.")] = None
+                yield from self._part()
+            self._turns.append({"speaker": speaker[:100], "text": piece})
+            self._times.append(self._date(sent_at))
+            self._size += size
 
     def end(self) -> Iterator[Finding]:
-        if self._messages:
+        if self._turns:
             yield from self._part()
         else:
             yield Notice("A conversation with no text was passed over.")
+        yield from self._notices
+
+    def _masked(self, text: str) -> str:
+        safe = masked(text)
+        if safe != text:
+            self._notices[MASKED] = None
+        return safe
+
+    def _date(self, value: Any) -> datetime | None:
+        try:
+            return self.dates.read_past(value)
+        except BadValue:
+            self._notices[Notice("A time in a conversation cannot be read, and was left out.")] = None
+            return None
 
     def _part(self) -> Iterator[Finding]:
-        messages, self._messages, self._size = self._messages, [], 0
+        turns, times = self._turns, self._times
+        self._turns, self._times, self._size = [], [], 0
         self._parts += 1
-        first_date = next((message.at for message in messages if message.at), None)
+        started_at, first_time = self._date(self.started_at), next(filter(None, times), None)
         body = save_body(
-            turns=[{"speaker": message.speaker, "text": message.text} for message in messages],
-            saved_at=(self.started_at or first_date) if self._parts == 1 else (first_date or self.started_at),
+            turns=turns,
+            title=self._masked(self.title) or None,
+            tags=self.tags,
+            saved_at=(started_at or first_time) if self._parts == 1 else (first_time or started_at),
             source=self.source,
-            metadata={"title": printable(str(self.title)[:500])} if self.title else None,
         )
-        key = f"{self.place}:{self._parts}"
-        yield Row(self.place, body, keys=(key,), past={"turns": [{"saved_at": message.at} for message in messages]})
+        key = f"{self.place}:{self.id}:"
+        yield Row(
+            self.place,
+            body,
+            keys=(f"{key}{self._parts}",),
+            past={"turns": [{"saved_at": time} for time in times]},
+            record_id=f"{self.id}/{self._parts}" if self.id and self._parts > 1 else self.id,
+        )
         if self._parts > 1:
-            yield Relation(key, f"{self.place}:{self._parts - 1}")
+            yield Relation(f"{key}{self._parts}", f"{key}{self._parts - 1}")
+
+
+def masked(text: Any) -> Any:
+    """Mask the credentials in a text. Any other value is left for the row's check to refuse."""
+    return mask_credentials(text) if isinstance(text, str) else text
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="surrogatepass")) + _TURN_OVERHEAD
 
 
 def text_of_blocks(content: Any) -> str:
-    """The words in a string or a list of content blocks, without tool calls, their results, thinking or images."""
+    """Return the words in a string or a list of content blocks, without tool traffic, thinking or images."""
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
     texts = []
     for block in content:
         if isinstance(block, dict):
             fields = Record(block)
-            spoken = fields.word("type", "content_type") in ("", "text", "audio_transcription")
+            spoken = fields.word("type", "content_type") in ("", "text", "audio_transcription", "voice_note")
             block = fields.get("text") if spoken else None
         if isinstance(block, str) and block.strip():
             texts.append(block)
@@ -80,7 +117,7 @@ def text_of_blocks(content: Any) -> str:
 
 
 def branch_to(leaf: str, parents: dict[str, str]) -> list[str]:
-    """The ids from the root of a tree of messages down to `leaf`."""
+    """Return the ids from the root of a tree of messages down to `leaf`."""
     branch: dict[str, None] = {}
     while leaf in parents:
         if leaf in branch:

@@ -1,9 +1,9 @@
-"""Claude's conversations.json."""
+"""Reads Claude's conversations.json."""
 
 from collections.abc import Iterator
 
 from memories.importing.dates import DateReader
-from memories.importing.formats.chats import Conversation, Message, branch_to, text_of_blocks
+from memories.importing.formats.chats import Conversation, branch_to, text_of_blocks
 from memories.importing.rows import BadValue, Finding
 from memories.importing.values import Record
 
@@ -11,7 +11,9 @@ from memories.importing.values import Record
 def read_conversation(place: str, record: Record, dates: DateReader) -> Iterator[Finding]:
     if "chat_messages" not in record:
         raise BadValue("chat_messages: This field is required.")
-    conversation = Conversation(place, "claude", record.get("name"), dates.read(record.get("created_at")))
+    conversation = Conversation(
+        place, "claude", dates, record.string("uuid"), record.string("name"), record.get("created_at")
+    )
     for message in _current_branch(record):
         sender = message.word("sender")
         if not sender:
@@ -20,7 +22,7 @@ def read_conversation(place: str, record: Record, dates: DateReader) -> Iterator
         blocks = message.get("content")
         text = text_of_blocks(blocks) or ("" if _has_tool_or_thought(blocks) else text_of_blocks(message.get("text")))
         speaker = "user" if sender == "human" else sender
-        yield from conversation.add(Message(speaker, text, dates.read(message.get("created_at"))))
+        yield from conversation.add(speaker, text, message.get("created_at"))
     yield from conversation.end()
 
 
@@ -32,7 +34,7 @@ def _has_tool_or_thought(blocks: object) -> bool:
 
 
 def _current_branch(record: Record) -> list[Record]:
-    """Newer exports keep the messages that were edited or retried, each naming its parent."""
+    """Return the messages on the branch in use. Newer exports also keep those that were edited or retried."""
     messages = [Record(message) for message in record.items("chat_messages")]
     by_id = {message.word("uuid"): message for message in messages}
     parents = {name: message.word("parent_message_uuid") for name, message in by_id.items()}

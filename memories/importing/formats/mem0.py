@@ -1,10 +1,10 @@
-"""What mem0's `get_all` returns."""
+"""Reads what mem0's `get_all` returns."""
 
 from collections.abc import Iterator
 
 from memories.importing.dates import DateReader
 from memories.importing.rows import Finding, Notice, Row
-from memories.importing.values import Record, plain, save_body
+from memories.importing.values import Record, SetAside, plain, read_tags, save_body
 
 DEFAULT_PAGE_SIZE = 20
 ONE_PAGE = Notice(
@@ -17,14 +17,19 @@ MORE_PAGES = Notice("The file is one page of mem0's reply and names a next one. 
 def read_memory(place: str, record: Record, dates: DateReader) -> Iterator[Finding]:
     given = plain(record.get("metadata"))
     metadata = given if isinstance(given, dict) else {"metadata": given} if given else {}
+    aside = SetAside()
+    created, updated = (aside.attempt(name, record.get(name), dates.read_past) for name in ("created_at", "updated_at"))
+    expires = aside.attempt("expiration_date", record.get("expiration_date"), dates.read)
+    tags = aside.attempt("categories", record.get("categories"), read_tags)
     body = save_body(
         text=record.get("memory") or "",
         label=metadata["type"] if isinstance(metadata.get("type"), str) else None,
-        tags=record.get("categories"),
-        saved_at=dates.read(record.get("created_at", "updated_at")),
+        tags=tags,
+        saved_at=created or updated,
+        scope=record.string("user_id") or None,
         source="mem0",
-        metadata=metadata | record.only("user_id", "agent_id", "app_id", "run_id"),
+        metadata=metadata | record.only("user_id", "agent_id", "app_id", "run_id") | aside.values,
     )
-    expires = dates.read(record.get("expiration_date"))
     status = "archived" if expires and expires < dates.now else "current"
-    yield Row(place, body, status, past={"saved_again_at": dates.read(record.get("updated_at"))})
+    yield from aside.notices(place)
+    yield Row(place, body, status, past={"saved_again_at": updated}, record_id=record.string("id"))

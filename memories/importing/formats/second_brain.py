@@ -1,4 +1,4 @@
-"""Second Brain's backup."""
+"""Reads Second Brain's backup."""
 
 from collections.abc import Iterator
 
@@ -41,6 +41,7 @@ def _read_entry(place: str, fields: object, dates: DateReader) -> Iterator[Findi
         "archived" if retired else "current",
         keys=(str(entry.get("id")),) if entry.get("id") is not None else (),
         past={"saved_again_at": dates.read(entry.get("updated_at")), "usage": entry.only("recall_count") or None},
+        record_id=entry.string("id"),
     )
 
 
