@@ -152,7 +152,7 @@ def _revoke(actor: Actor, token: Token, details: dict[str, Any]) -> None:
 
 
 def _unrevoked() -> QuerySet[Token]:
-    related = ("owner", "workspace__organization", "default_workspace__organization")
+    related = ("owner", "oauth_grant", "workspace__organization", "default_workspace__organization")
     return Token.objects.filter(revoked_at=None).select_related(*related).order_by("-id")
 
 

@@ -1,1 +1,1 @@
-"""The Connect an agent page, and the client hooks that it hands out."""
+"""The Connect an agent page: the address, each client's configuration, and the connected agents."""

@@ -1,4 +1,4 @@
-"""Ready configurations for the common MCP clients."""
+"""The configuration that each common MCP client needs, to sign in or with a token, and its hook."""
 
 import json
 import shlex
@@ -6,13 +6,27 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.templatetags.static import static
 
 from orgs.models import Workspace
 from orgs.public_urls import public_url
 
-NO_SECRET = "YOUR_TOKEN"
-HOOK_PATH = "~/.claude/korium-hook.py"
+TOKEN_PLACEHOLDER = "YOUR_TOKEN"
+
+
+@dataclass(frozen=True, slots=True)
+class Hook:
+    client: str
+    """The value of the hook's --client."""
+    folder: str
+    note: str = ""
+
+    def commands(self, workspace: Workspace, secret: str) -> str:
+        path = f"{self.folder}/korium-hook.py"
+        address = shlex.quote(public_url("api-workspace", **workspace.url_kwargs))
+        return (
+            f"curl -fsS --create-dirs -o {path} {shlex.quote(public_url('hook-script'))} &&\n"
+            f"KORIUM_TOKEN={shlex.quote(secret)} python3 {path} install {address} --client {self.client}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,60 +34,77 @@ class Client:
     name: str
     where: str
     snippet: str
+    sign_in: str = ""
+    """How to start signing in, for a snippet with no token."""
+    hook: Hook | None = None
 
 
 def mcp_url() -> str:
     return f"{settings.KORIUM_PUBLIC_URL}/mcp"
 
 
-def clients(secret: str) -> list[Client]:
+def clients(secret: str | None = None) -> list[Client]:
+    """Returns each client's configuration: with this token, or with none, for a client that signs in."""
     url, bearer = mcp_url(), f"Bearer {secret}"
-    headers = {"Authorization": bearer}
     adding = ["mcp", "add", "--scope", "user", "--transport", "http", "korium", url]
-    # Last, because Claude Code's --header takes every word after it.
-    adding += ["--header", f"Authorization: {bearer}"]
-    bridge = {
-        "command": "npx",
+    server: dict[str, Any] = {"url": url}
+    bridge: dict[str, Any] = {"command": "npx", "args": ["-y", "mcp-remote", url]}
+    codex, other = f"[mcp_servers.korium]\nurl = {json.dumps(url)}", url
+    if url.startswith("http:"):
+        bridge["args"].append("--allow-http")
+    if secret:
+        # Last, because Claude Code's --header takes every word after it.
+        adding += ["--header", f"Authorization: {bearer}"]
+        server["headers"] = {"Authorization": bearer}
         # The value goes through a variable: on Windows, Claude Desktop breaks an argument at a space.
-        "args": ["-y", "mcp-remote", url, "--header", "Authorization:${KORIUM_AUTHORIZATION}"]
-        + (["--allow-http"] if url.startswith("http:") else []),
-        "env": {"KORIUM_AUTHORIZATION": bearer},
-    }
+        bridge["args"] += ["--header", "Authorization:${KORIUM_AUTHORIZATION}"]
+        bridge["env"] = {"KORIUM_AUTHORIZATION": bearer}
+        codex += f'\nhttp_headers = {{ Authorization = "{bearer}" }}'
+        other += f"\nAuthorization: {bearer}"
     return [
-        Client("Claude Code", "Run this in a terminal.", shlex.join(["claude", *adding])),
-        Client("Cursor", "Add this to ~/.cursor/mcp.json.", _json("mcpServers", {"url": url, "headers": headers})),
+        Client(
+            "Claude Code",
+            "Run this in a terminal.",
+            shlex.join(["claude", *adding]),
+            "Then type /mcp in Claude Code, and choose korium to sign in.",
+            Hook("claude-code", "~/.claude"),
+        ),
+        Client(
+            "Codex",
+            "Add this to ~/.codex/config.toml.",
+            codex,
+            "Then run: codex mcp login korium",
+            Hook("codex", "~/.codex"),
+        ),
+        Client(
+            "Cursor",
+            "Add this to ~/.cursor/mcp.json.",
+            _json("mcpServers", server),
+            "Then sign in from the list of MCP servers in Cursor’s settings.",
+            Hook("cursor", "~/.cursor", "Cursor lets a hook add nothing to a prompt, so it gets only the brief."),
+        ),
+        Client(
+            "Gemini CLI",
+            "Run this in a terminal.",
+            shlex.join(["gemini", *adding]),
+            "Then type /mcp auth korium in Gemini CLI.",
+            Hook("gemini-cli", "~/.gemini"),
+        ),
         Client(
             "VS Code",
             "Run “MCP: Open User Configuration” from the Command Palette, and add this.",
-            _json("servers", {"type": "http", "url": url, "headers": headers}),
+            _json("servers", {"type": "http", **server}),
+            "It asks you to sign in when it starts the server.",
         ),
         Client(
             "Claude Desktop",
             "Add this to claude_desktop_config.json (Settings, Developer, Edit Config), and restart it. "
             "It needs Node.js, for the mcp-remote bridge.",
             _json("mcpServers", bridge),
+            "The bridge opens your browser to sign in.",
         ),
-        Client(
-            "Codex",
-            "Add this to ~/.codex/config.toml.",
-            f'[mcp_servers.korium]\nurl = {json.dumps(url)}\nhttp_headers = {{ Authorization = "{bearer}" }}',
-        ),
-        Client("Gemini CLI", "Run this in a terminal.", shlex.join(["gemini", *adding])),
-        Client(
-            "Any other client",
-            "Choose Streamable HTTP, with this address and this header.",
-            f"{url}\nAuthorization: {bearer}",
-        ),
+        Client("Any other client", "Add an MCP server of the kind Streamable HTTP.", other),
     ]
-
-
-def hook_commands(workspace: Workspace, secret: str) -> str:
-    script = shlex.quote(settings.KORIUM_PUBLIC_URL + static("connect/korium-hook.py"))
-    address = shlex.quote(public_url("api-workspace", **workspace.url_kwargs))
-    return (
-        f"curl -fsS --create-dirs -o {HOOK_PATH} {script} &&\n"
-        f"KORIUM_TOKEN={shlex.quote(secret)} python3 {HOOK_PATH} install {address}"
-    )
 
 
 def _json(section: str, server: dict[str, Any]) -> str:

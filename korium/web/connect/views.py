@@ -7,7 +7,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from korium.web.connect.clients import NO_SECRET, clients, hook_commands
+from korium.web.connect.clients import TOKEN_PLACEHOLDER, clients, mcp_url
 from orgs.access import Actor, Right, can, may_loosen_token, readable_workspaces
 from orgs.errors import Invalid, NotFound
 from orgs.http.page_views import PageRequest, workspace_page
@@ -20,7 +20,7 @@ from orgs.tokens import tokens
 @workspace_page(Right.READ)
 def connect_page(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
     context: dict[str, Any] = {"typed": {"limit_to_workspace": True}}
-    secret = NO_SECRET
+    secret = TOKEN_PLACEHOLDER
     if request.method == "POST":
         typed = _limits(request.POST) | {name: name in request.POST for name in ("review_first", "service_account")}
         try:
@@ -33,8 +33,10 @@ def connect_page(request: PageRequest, actor: Actor, workspace: Workspace) -> Ht
         "tokens": tokens.agent_tokens(actor, workspace),
         "others": [other for other in readable_workspaces(actor, workspace.organization) if other != workspace],
         "offers_service_account": not workspace.is_personal and can(actor, workspace, Right.ADMINISTER),
-        "clients": clients(secret),
-        "hook_commands": hook_commands(workspace, secret),
+        "mcp_url": mcp_url(),
+        "clients": clients(),
+        "clients_with_token": clients(secret),
+        "hooks": [(client, client.hook.commands(workspace, secret)) for client in clients() if client.hook],
     }
     return render(request, "korium/web/connect/page.html", context, status=400 if "errors" in context else 200)
 

@@ -3,10 +3,11 @@ import shlex
 import tomllib
 
 import pytest
+from oauth2_provider.models import Application
 from playwright.sync_api import expect
 
 from korium.web.connect.clients import clients
-from orgs.models import Token
+from orgs.models import OAuthGrant, Token
 from orgs.tokens import tokens
 from tests.support.browser import PHONE
 
@@ -31,14 +32,16 @@ def members_token(cast):
 def test_member_connects_limits_switches_and_revokes_an_agent(browse, cast, assert_accessible):
     page = browse(cast.member, PAGE)
     assert_accessible(page)
+    page.screenshot(path="/tmp/w/a-c1.png", full_page=True)
     form = page.get_by_role("form", name="New token")
     form.get_by_label("Name").fill("Laptop <b>")
     form.get_by_label("Acme").check()
     form.get_by_role("button", name="Create token").click()
     secret = page.locator("#secret").inner_text()
-    expect(page.locator("#claude-code")).to_contain_text(f"Bearer {secret}")
-    expect(page.locator("#hook")).to_contain_text(secret)
+    expect(page.locator("#token-claude-code")).to_contain_text(f"Bearer {secret}")
+    expect(page.locator("#hook-claude-code")).to_contain_text(secret)
     expect(page.get_by_text("never used")).to_be_visible()
+    page.screenshot(path="/tmp/w/a-c2.png", full_page=True)
     assert_accessible(page)
 
     def brief_status():
@@ -70,6 +73,7 @@ def test_member_connects_limits_switches_and_revokes_an_agent(browse, cast, asse
 
 def test_page_fits_a_phone_and_works_without_script(browse, cast, members_token, assert_accessible):
     page = browse(cast.member, PAGE, viewport=PHONE, color_scheme="dark")
+    page.screenshot(path="/tmp/w/a-c3.png", full_page=True)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert_accessible(page)
 
@@ -136,3 +140,26 @@ def test_every_snippet_parses_to_the_address_and_the_token(settings, address):
     bridge = json.loads(snippets["Claude Desktop"])["mcpServers"]["korium"]
     assert server["url"] in bridge["args"] and list(bridge["env"].values()) == ["Bearer kor_a-b"]
     assert ("--allow-http" in bridge["args"]) == address.startswith("http:")
+
+
+def test_snippets_for_signing_in_hold_the_address_and_no_header(settings):
+    for client in clients():
+        assert f"{settings.KORIUM_PUBLIC_URL}/mcp" in client.snippet
+        assert "authorization" not in client.snippet.lower()
+
+
+def test_grant_stands_beside_tokens_with_the_same_switches(signed_in, cast, members_token):
+    OAuthGrant.objects.create(token=members_token, client=Application.objects.create(name="Editor"), code_hash="0")
+    page = signed_in(cast.member).get(PAGE).text
+    assert ("signed in from the client" in page, members_token.prefix in page) == (True, False)
+    assert all(f"tokens/{members_token.pk}/{act}/" in page for act in ("memory", "review-first", "limits", "revoke"))
+
+
+def test_admin_cannot_lift_read_only_and_can_still_rename(signed_in, cast, members_token):
+    tokens.change_token(cast.member, members_token.pk, tokens.TokenChange(read_only=True))
+    client, limits = signed_in(cast.inner_admin), f"{PAGE}tokens/{members_token.pk}/limits/"
+    assert '<input type="hidden" name="read_only" value="on">' in client.get(PAGE).text
+    assert client.post(limits, {"name": "Mine"}).status_code == 403
+    client.post(limits, {"name": "Renamed", "read_only": "on"})
+    members_token.refresh_from_db()
+    assert (members_token.name, members_token.read_only) == ("Renamed", True)
