@@ -10,6 +10,9 @@ x-korium: &korium
     DATABASE_URL: postgresql://korium:${POSTGRES_PASSWORD:?set it in .env}@postgres/korium
     REDIS_URL: redis://redis:6379/0
     KORIUM_SECRET_KEY: ${KORIUM_SECRET_KEY:?set it in .env}
+    # A proxy on the host reaches the container from Docker's own networks. Unless its X-Forwarded-For is believed,
+    # everyone shares its address, and so one limit on sign-in attempts.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
   volumes: [home:/var/lib/korium, cache:/var/cache/korium]
   depends_on:
     prepare: { condition: service_completed_successfully }

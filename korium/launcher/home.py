@@ -149,9 +149,13 @@ class Home:
             self._clear_killed_run()
         with tempfile.TemporaryDirectory(prefix=self._sockets_prefix, dir="/tmp") as folder:
             self._sockets_link.symlink_to(folder)
+            held = os.open(folder, os.O_RDONLY)
             try:
+                # systemd-tmpfiles, which cleans /tmp, skips a folder that is locked.
+                fcntl.flock(held, fcntl.LOCK_SH)
                 yield Path(folder)
             finally:
+                os.close(held)
                 self._sockets_link.unlink(missing_ok=True)
 
     def _clear_killed_run(self) -> None:

@@ -30,15 +30,9 @@ class Supervisor:
     def socket(self) -> Path:
         return self.sockets / "supervisor.sock"
 
-    @property
-    def _logs_link(self) -> Path:
-        """A link to the logs folder, since supervisord cannot parse a path with a % or a ; in it."""
-        return self.sockets / "logs"
-
     @contextmanager
     def running(self, environment: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
         """Runs supervisord with no program started. On leaving, the programs stop in reverse order."""
-        self._logs_link.symlink_to(self.home.logs)
         configuration = self.home.path / "supervisord.conf"
         write_privately(configuration, self._configuration())
         itself = Program(
@@ -47,7 +41,7 @@ class Supervisor:
             is_ready=lambda: accepts_connections(self.socket),
             stop_seconds=sum(program.stop_seconds for program in self.programs),
         )
-        with itself.running(self.home.logs, environment) as process:
+        with itself.running(self.home.logs, {**environment, "KORIUM_LOGS": str(self.home.logs)}) as process:
             yield process
 
     def start(self, programs: Sequence[Program]) -> None:
@@ -80,9 +74,9 @@ class Supervisor:
             "supervisord": {
                 "nodaemon": True,
                 "silent": True,
-                "logfile": self._logs_link / "restarts.log",
+                "logfile": self.home.logs / "restarts.log",
                 "logfile_backups": 2,
-                "pidfile": self.sockets / "supervisor.pid",
+                "pidfile": self.home.path / "supervisor.pid",
             },
             "unix_http_server": {"file": self.socket},
             "supervisorctl": {"serverurl": f"unix://{self.socket}"},
@@ -102,7 +96,8 @@ class Supervisor:
                 "stopwaitsecs": program.stop_seconds,
                 "killasgroup": True,
                 "redirect_stderr": True,
-                "stdout_logfile": program.log(self._logs_link),
+                # supervisord expands this option twice, so a % in the home's path survives only in a variable.
+                "stdout_logfile": program.log(Path("%(ENV_KORIUM_LOGS)s")),
                 "stdout_logfile_maxbytes": "20MB",
                 "stdout_logfile_backups": 2,
             }

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, call_command
-from django.db import connection
+from django.db import NotSupportedError, ProgrammingError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from memories.index.embedding import embedder
@@ -29,10 +29,22 @@ class Command(BaseCommand):
         squashed = {key for migration in migrations.disk_migrations.values() for key in migration.replaces}
         if unknown := sorted(migrations.applied_migrations.keys() - migrations.disk_migrations.keys() - squashed):
             sys.exit(f"A newer Korium wrote this database (migration {'.'.join(unknown[-1])}); upgrade to open it.")
+        _create_vector_extension()
         call_command("migrate", interactive=False, verbosity=0)
         if demo:
             call_command("demo", stdout=self.stdout)
         call_command("first_admin_link", stdout=self.stdout)
+
+
+def _create_vector_extension() -> None:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except (ProgrammingError, NotSupportedError) as error:
+        sys.exit(
+            f"Could not create the pgvector extension ({str(error).splitlines()[0]}). Install pgvector on the server, "
+            f"and have a superuser run CREATE EXTENSION vector in the database {connection.settings_dict['NAME']}."
+        )
 
 
 def _load(variable: str, model: Callable[[], object]) -> None:
