@@ -2,6 +2,9 @@
 
 from typing import Any
 
+# smtplib raises UnicodeEncodeError for a user name or password that is not ASCII.
+MAIL_ERRORS = (OSError, UnicodeEncodeError)
+
 # What pages call a field, where its name would not do. The main text of a form needs no label.
 _FIELD_LABELS = {
     "non_field_errors": "",

@@ -17,7 +17,7 @@ from pydantic import Field
 
 from orgs import accounts, audit
 from orgs.access import Actor, Right, require, require_signed_in
-from orgs.errors import Conflict, Forbidden, Invalid, NotFound
+from orgs.errors import MAIL_ERRORS, Conflict, Forbidden, Invalid, NotFound
 from orgs.inputs import Input
 from orgs.members.members import apply_role, require_shared
 from orgs.models import Invitation, Role, User, Workspace
@@ -155,7 +155,7 @@ def _email(links: dict[Invitation, str], workspaces: Sequence[Workspace]) -> Non
                     continue
                 invitation.emailed = True
                 invitation.save(update_fields=["emailed"])
-    except OSError as error:
+    except MAIL_ERRORS as error:
         logger.warning("Invitations could not be emailed: %s", error)
 
 

@@ -70,10 +70,7 @@ def _digest(name: str) -> str:
 
 def _account_for(sociallogin: SocialLogin) -> User:
     """Finds or creates the account for a new identity. The provider and the account must have proved the address."""
-    proved = [found for found in sociallogin.email_addresses if found.verified or settings.KORIUM_OIDC_TRUST_EMAIL]
-    if not proved:
-        raise Forbidden("Your sign-in provider did not give a verified email address. Verify it there first.")
-    email = proved[0].email.lower()
+    email = _verified_address(sociallogin.account.extra_data)
     user = User.objects.filter(email=email).first()
     if user is None:
         if not Invitation.objects.open().filter(email=email).exists():
@@ -83,3 +80,28 @@ def _account_for(sociallogin: SocialLogin) -> User:
     if SocialAccount.objects.filter(user=user, uid__startswith=_issuer_prefix(sociallogin)).exists():
         raise Conflict(f"The account {email} already belongs to another identity at your sign-in provider.")
     return accounts.require_attachable(user)
+
+
+def _verified_address(claims: dict[str, Any]) -> str:
+    """Returns the address that the provider vouches for, in its userinfo reply or its ID token."""
+    # AD FS has only the subject in userinfo, and by default names people by `upn`.
+    sources = [claims.get("userinfo") or {}, claims.get("id_token") or {}]
+    addresses = [source.get(claim) for claim in ("email", "upn") for source in sources]
+    email = next((address.lower() for address in addresses if isinstance(address, str) and "@" in address), None)
+    if email is None:
+        raise Forbidden("Your sign-in provider sent no email address. Ask whoever runs it to add the email claim.")
+    # Entra ID has no email_verified. Its optional xms_edov says that the tenant owns the address's domain.
+    verdicts = [
+        str(source[claim]).lower() in {"true", "1"}
+        for source in sources
+        for claim in ("email_verified", "xms_edov")
+        if source.get(claim) is not None and str(source.get("email", "")).lower() == email
+    ]
+    if not all(verdicts):
+        raise Forbidden("Your sign-in provider did not give a verified email address. Verify it there first.")
+    if not verdicts and not settings.KORIUM_OIDC_TRUST_EMAIL:
+        raise Forbidden(
+            "Your sign-in provider does not say whether this is a verified email address. Whoever runs this Korium "
+            "can add that claim there, or set KORIUM_OIDC_TRUST_EMAIL."
+        )
+    return email

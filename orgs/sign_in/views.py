@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from orgs.errors import Unavailable
+from orgs.errors import MAIL_ERRORS, Unavailable
 from orgs.http.refusals import refusal_page
 
 logger = logging.getLogger(__name__)
@@ -19,7 +19,9 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     if not settings.KORIUM_MAIL_CONFIGURED:
         return render(request, "account/password_reset_without_mail.html")
     if request.method == "POST" and not _mail_server_answers():
-        return refusal_page(request, Unavailable("The mail server is not answering. Try again later."))
+        return refusal_page(
+            request, Unavailable("The mail server is not answering, or refuses Korium. Try again later.")
+        )
     return account_views.password_reset(request)
 
 
@@ -28,8 +30,8 @@ def _mail_server_answers() -> bool:
     try:
         with mail.get_connection():
             return True
-    except OSError as error:
-        logger.warning("The mail server is not answering: %s", error)
+    except MAIL_ERRORS as error:
+        logger.warning("Could not connect to the mail server: %s", error)
         return False
 
 

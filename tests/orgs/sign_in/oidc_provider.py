@@ -22,6 +22,8 @@ class Provider(ThreadingHTTPServer):
         self.issuer = f"http://127.0.0.1:{self.server_port}"
         self.key = rsa.generate_private_key(65537, 2048)
         self.claims = {}
+        # What /userinfo replies, if not the ID token's claims.
+        self.userinfo = None
         self.challenges = {}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -42,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
             )
             self.end_headers()
         elif url.path == "/userinfo":
-            self._reply(provider.claims)
+            self._reply(provider.userinfo or provider.claims)
         elif url.path == "/keys":
             key = jwt.algorithms.RSAAlgorithm.to_jwk(provider.key.public_key(), as_dict=True)
             self._reply({"keys": [key | {"kid": "only", "alg": "RS256"}]})

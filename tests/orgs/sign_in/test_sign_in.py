@@ -1,9 +1,14 @@
 import socket
+from datetime import timedelta
 
 import pytest
+import time_machine
 from django.contrib.auth import get_user
+from django.contrib.sessions.models import Session
+from django.utils import timezone
 
 from orgs.models import User
+from orgs.sign_in.tasks import clear_expired_sign_ins
 
 
 def sign_in(client, email, password):
@@ -79,3 +84,11 @@ def test_message_that_the_mail_server_refuses_does_not_reveal_the_account(cast, 
     monkeypatch.setattr("django.core.mail.backends.locmem.EmailBackend.send_messages", refuse)
     emails = (cast.member.user.email, "nobody@acme.example")
     assert len({client.post("/accounts/password/reset/", {"email": email}).url for email in emails}) == 1
+
+
+def test_expired_sign_ins_are_cleared_and_live_ones_kept(cast, site):
+    site(cast.member)
+    with time_machine.travel(timezone.now() + timedelta(days=15)):
+        live = site(cast.viewer)
+        clear_expired_sign_ins()
+        assert Session.objects.get().pk == live.session.session_key

@@ -77,7 +77,24 @@ def test_address_that_the_provider_has_not_verified_is_refused_unless_the_operat
     user, page = sign_on(MEMBER, email_verified=False)
     assert (user, "verified email" in page) == (None, True)
     settings.KORIUM_OIDC_TRUST_EMAIL = True
+    assert [sign_on(MEMBER, email_verified=verdict)[0] for verdict in (False, "false")] == [None, None]
     assert sign_on(MEMBER, email_verified=None)[0] == cast.member.user
+
+
+def test_entra_id_vouches_for_an_address_with_xms_edov(cast, provider, sign_on):
+    provider.userinfo = {"sub": "first", "email": MEMBER}
+    assert "KORIUM_OIDC_TRUST_EMAIL" in sign_on(MEMBER, email_verified=None)[1]
+    assert sign_on(MEMBER, email_verified=None, xms_edov=False)[0] is None
+    assert sign_on("another@acme.example", email_verified=None, xms_edov=True)[0] is None
+    assert sign_on(MEMBER, email_verified=None, xms_edov=True)[0] == cast.member.user
+
+
+@pytest.mark.parametrize("claims", [{"email": MEMBER}, {"email": None, "upn": MEMBER}])
+def test_ad_fs_names_the_person_only_in_the_id_token(cast, provider, sign_on, settings, claims):
+    provider.userinfo = {"sub": "first"}
+    assert sign_on(**claims, email_verified=None)[0] is None
+    settings.KORIUM_OIDC_TRUST_EMAIL = True
+    assert sign_on(**claims, email_verified=None)[0] == cast.member.user
 
 
 def test_never_attaches_to_an_account_that_has_not_proved_its_address(cast, sign_on):
