@@ -6,10 +6,12 @@ It queries guardian's tables directly, because `has_perm` lets a superuser pass 
 import enum
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 
 from orgs import prepared
 from orgs.errors import Forbidden, Invalid, KoriumError, NotFound
@@ -25,6 +27,8 @@ class Actor:
     session: str | None = None
     agent: bool = False
     is_operator: bool = False
+    # What one token request has already looked up. Only rights to read are decided from it: a write asks again.
+    resolved: "dict[Workspace, _Standing] | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # Otherwise a user who is missing by mistake would get the operator's rights.
@@ -78,23 +82,25 @@ _STOPPED_BY_ARCHIVING = {Right.SAVE, Right.CURATE, Right.MANAGE}
 _NO_SUCH_WORKSPACE = "There is no such workspace, or you do not belong to its organization."
 _SLUG = re.compile(r"[-\w]+", re.ASCII)
 
+# SQL fragments about the user `u` and the workspace `w`.
 _BELONGS = """EXISTS (
     SELECT FROM orgs_workspacepermission held JOIN orgs_workspace place ON place.id = held.content_object_id
-    WHERE held.user_id = %(user)s AND place.organization_id = {organization})"""
+    WHERE held.user_id = u.id AND place.organization_id = w.organization_id)"""
+_STANDING_COLUMNS = """
+    (SELECT codename FROM auth_permission WHERE id = (
+        SELECT permission_id FROM orgs_workspacepermission WHERE user_id = u.id AND content_object_id = w.id)),
+    EXISTS (SELECT FROM orgs_organizationpermission WHERE user_id = u.id AND content_object_id = w.organization_id)"""
+WORKSPACE_COLUMNS = f"{prepared.columns(Workspace, 'w')}, {prepared.columns(Organization, 'o')}, {_STANDING_COLUMNS}"
+WORKSPACE_TABLES = "(orgs_workspace w JOIN orgs_organization o ON o.id = w.organization_id)"
+AT_ADDRESS = "o.slug = %(org)s AND w.slug = %(workspace)s"
+KNOWN_TO_USER = f"(w.owner_id IS NULL OR w.owner_id = u.id) AND {_BELONGS}"
 
 _STANDING = f"""
-    SELECT (SELECT codename FROM auth_permission WHERE id = (
-               SELECT permission_id FROM orgs_workspacepermission
-               WHERE user_id = %(user)s AND content_object_id = %(workspace)s)),
-           EXISTS (SELECT FROM orgs_organizationpermission
-                   WHERE user_id = %(user)s AND content_object_id = %(organization)s)
-    FROM orgs_user WHERE id = %(user)s AND is_active AND {_BELONGS.format(organization="%(organization)s")}"""
-
+    SELECT {_STANDING_COLUMNS} FROM orgs_user u, orgs_workspace w
+    WHERE u.id = %(user)s AND w.id = %(workspace)s AND u.is_active AND {_BELONGS}"""
 _WORKSPACE = f"""
-    SELECT {prepared.columns(Workspace, "w")}, {prepared.columns(Organization, "o")}
-    FROM orgs_workspace w JOIN orgs_organization o ON o.id = w.organization_id
-    WHERE o.slug = %(org)s AND w.slug = %(workspace)s AND (w.owner_id IS NULL OR w.owner_id = %(user)s)
-      AND (%(user)s::bigint IS NULL OR {_BELONGS.format(organization="o.id")})"""
+    SELECT {WORKSPACE_COLUMNS} FROM {WORKSPACE_TABLES}, (SELECT %(user)s::bigint AS id) u
+    WHERE {AT_ADDRESS} AND (u.id IS NULL AND w.owner_id IS NULL OR {KNOWN_TO_USER})"""
 
 
 @dataclass(frozen=True)
@@ -107,12 +113,12 @@ class _Standing:
 
 def require(actor: Actor, workspace: Workspace, right: Right) -> None:
     """Raises NotFound for an outsider, and Forbidden for an insider without the right."""
-    if refusal := _refusal(actor, workspace, right, _standing(actor, workspace)):
+    if refusal := _refusal(actor, workspace, right, _standing_for(actor, workspace, right)):
         raise refusal
 
 
 def can(actor: Actor, workspace: Workspace, right: Right) -> bool:
-    return _refusal(actor, workspace, right, _standing(actor, workspace)) is None
+    return _refusal(actor, workspace, right, _standing_for(actor, workspace, right)) is None
 
 
 def rights_in(actor: Actor, workspace: Workspace) -> frozenset[Right]:
@@ -171,17 +177,21 @@ def is_organization_admin(actor: Actor, organization: Organization) -> bool:
 
 def find_workspace(actor: Actor, org_slug: str, workspace_slug: str) -> Workspace:
     """Returns a workspace that the actor may know exists. It checks no right: the caller must `require` one."""
-    if _SLUG.fullmatch(org_slug) and _SLUG.fullmatch(workspace_slug):
-        user_id = actor.user.pk if actor.user else None
-        if row := prepared.fetch_row(_WORKSPACE, {"org": org_slug, "workspace": workspace_slug, "user": user_id}):
-            values = iter(row)
-            workspace = prepared.instance(Workspace, values)
-            workspace.organization = prepared.instance(Organization, values)
-            if _token_reaches_organization(actor.token, workspace):
-                return workspace
+    workspace = _look_up(actor, org_slug, workspace_slug)
+    if workspace and _token_reaches_organization(actor.token, workspace):
+        return workspace
     if actor.is_operator:
         raise NotFound(f"There is no shared workspace {org_slug}/{workspace_slug}.")
     raise NotFound(_NO_SUCH_WORKSPACE)
+
+
+def workspace_from_row(actor: Actor, values: Iterator[Any]) -> Workspace:
+    """Builds a workspace from WORKSPACE_COLUMNS, and notes the actor's role there for the rest of the request."""
+    workspace = prepared.instance(Workspace, values)
+    workspace.organization = prepared.instance(Organization, values)
+    if actor.resolved is not None and workspace.pk is not None:
+        actor.resolved[workspace] = _Standing(*values)
+    return workspace
 
 
 def find_top_workspace(actor: Actor, org_slug: str) -> Workspace:
@@ -238,6 +248,24 @@ def readable_workspaces(actor: Actor, organization: Organization | None = None) 
     return [workspace for workspace, rights in workspace_rights(actor, organization).items() if Right.READ in rights]
 
 
+def workspaces_with_role(actor: Actor, least: Role) -> QuerySet[Workspace]:
+    """Returns the workspaces in which a signed-in person has at least this role, for pages that show only some.
+
+    They are ordered by `place` (the top workspace, the personal one, the rest), then by name.
+    """
+    user = require_signed_in(actor)
+    held = WorkspacePermission.objects.filter(user=user, user__is_active=True)
+    enough = held.filter(permission__codename__in=[role for role in Role if role.includes(least)])
+    administered = OrganizationPermission.objects.filter(user=user).values("content_object")
+    shared = Q(pk__in=enough.values("content_object")) | Q(owner=None, organization__in=administered)
+    return (
+        Workspace.objects.filter(Q(owner=user) | shared, organization__in=held.values("content_object__organization"))
+        .select_related("organization")
+        .annotate(place=Case(When(kind=Workspace.Kind.TOP, then=0), When(owner=user, then=1), default=2))
+        .order_by("place", "name", "id")
+    )
+
+
 def organization_admins(organization: Organization) -> QuerySet[User]:
     return User.objects.filter(organizationpermission__content_object=organization, is_active=True).order_by("email")
 
@@ -246,12 +274,27 @@ def is_support(user: User | AnonymousUser) -> bool:
     return user.is_staff
 
 
+def _look_up(actor: Actor, org_slug: str, workspace_slug: str) -> Workspace | None:
+    for workspace in actor.resolved or ():
+        if (workspace.organization.slug, workspace.slug) == (org_slug, workspace_slug):
+            return workspace
+    if not (_SLUG.fullmatch(org_slug) and _SLUG.fullmatch(workspace_slug)):
+        return None
+    user_id = actor.user.pk if actor.user else None
+    row = prepared.fetch_row(_WORKSPACE, {"org": org_slug, "workspace": workspace_slug, "user": user_id})
+    return workspace_from_row(actor, iter(row)) if row else None
+
+
+def _standing_for(actor: Actor, workspace: Workspace, right: Right) -> _Standing | None:
+    if right in _READING_RIGHTS and actor.resolved and workspace in actor.resolved:
+        return actor.resolved[workspace]
+    return _standing(actor, workspace)
+
+
 def _standing(actor: Actor, workspace: Workspace) -> _Standing | None:
     if actor.user is None:
         return _Standing(Role.ADMIN, True)
-    row = prepared.fetch_row(
-        _STANDING, {"user": actor.user.pk, "workspace": workspace.pk, "organization": workspace.organization_id}
-    )
+    row = prepared.fetch_row(_STANDING, {"user": actor.user.pk, "workspace": workspace.pk})
     return _Standing(*row) if row else None
 
 

@@ -1,20 +1,26 @@
-"""The `nav` template variable, for the sidebar. It costs one query, and only if a template reads it."""
+"""The `nav` template variable, for the sidebar. Each part is queried only if a template reads it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
+from django.db.models import QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.http import HttpRequest
 
-from orgs.access import Actor, Right, is_support, workspace_rights
-from orgs.models import Organization, User, Workspace
+from orgs.access import Actor, Right, find_workspace, is_support, rights_in, workspaces_with_role
+from orgs.errors import NotFound
+from orgs.models import Organization, Role, User, Workspace
+
+MENU_LENGTH = 15
 
 
 @dataclass(frozen=True)
 class OrganizationMenu:
     organization: Organization
     workspaces: list[Workspace]
-    is_admin: bool
+    has_more: bool = False
 
 
 class Navigation:
@@ -22,30 +28,26 @@ class Navigation:
         self._request = request
 
     @cached_property
+    def menus(self) -> list[OrganizationMenu]:
+        """The person's organizations, each with its first MENU_LENGTH workspaces that are not archived."""
+        number = Window(RowNumber(), partition_by="organization", order_by=("place", "name", "id"))
+        rows = self._readable().filter(archived_at=None).annotate(number=number).filter(number__lte=MENU_LENGTH + 1)
+        return _by_organization(rows, MENU_LENGTH)
+
+    @cached_property
     def organizations(self) -> list[OrganizationMenu]:
-        """The person's organizations, each with its readable workspaces: top first, personal last."""
-        menus = []
-        for organization, group in groupby(self._rights.items(), key=lambda item: item[0].organization):
-            rights = dict(group)
-            readable = [workspace for workspace in rights if Right.READ in rights[workspace]]
-            menus.append(
-                OrganizationMenu(organization, readable, any(Right.CHANGE_SETTINGS in held for held in rights.values()))
-            )
-        return menus
+        """The person's organizations, each with all of its readable workspaces."""
+        return _by_organization(self._readable(), None)
 
     @cached_property
     def workspace(self) -> Workspace | None:
         """The workspace in the URL, if the person has any right there. On an organization's page, its first one."""
-        address = self._request.resolver_match.kwargs if self._request.resolver_match else {}
-        if "workspace" in address:
-            return next((found for found in self._rights if found.url_kwargs.items() <= address.items()), None)
-        menus = (menu for menu in self.organizations if menu.organization.slug == address.get("org"))
-        return next((found for menu in menus for found in menu.workspaces), None)
+        return self._current[0] if self._current[1] else None
 
     @cached_property
     def can(self) -> dict[str, bool]:
         """The person's rights in `workspace`, as in `nav.can.save`."""
-        held = self._rights[self.workspace] if self.workspace else frozenset()
+        _, held = self._current
         return {right.value: right in held for right in Right}
 
     @property
@@ -53,9 +55,37 @@ class Navigation:
         return hasattr(self._request, "user") and is_support(self._request.user)
 
     @cached_property
-    def _rights(self) -> dict[Workspace, frozenset[Right]]:
+    def _current(self) -> tuple[Workspace | None, frozenset[Right]]:
+        address = self._request.resolver_match.kwargs if self._request.resolver_match else {}
+        if not self._actor or "org" not in address:
+            return None, frozenset()
+        with suppress(NotFound):
+            if "workspace" in address:
+                found = find_workspace(self._actor, address["org"], address["workspace"])
+                return found, rights_in(self._actor, found)
+            for menu in self.menus:
+                if menu.organization.slug == address["org"]:
+                    return menu.workspaces[0], rights_in(self._actor, menu.workspaces[0])
+        return None, frozenset()
+
+    @cached_property
+    def _actor(self) -> Actor | None:
         user = getattr(self._request, "user", None)
-        return workspace_rights(Actor(user)) if isinstance(user, User) else {}
+        return Actor(user) if isinstance(user, User) else None
+
+    def _readable(self) -> QuerySet[Workspace]:
+        assert self._actor
+        return workspaces_with_role(self._actor, Role.VIEWER)
+
+
+def _by_organization(rows: QuerySet[Workspace], most: int | None) -> list[OrganizationMenu]:
+    ordered = rows.order_by("organization__name", "organization", "place", "name", "id")
+    menus = []
+    for organization, group in groupby(ordered, key=lambda workspace: workspace.organization):
+        found = list(group)
+        shown = sorted(found[:most], key=lambda workspace: workspace.is_personal)
+        menus.append(OrganizationMenu(organization, shown, has_more=len(found) > len(shown)))
+    return menus
 
 
 def navigation(request: HttpRequest) -> dict[str, Navigation]:

@@ -8,6 +8,9 @@ from rest_framework.parsers import BaseParser
 
 from orgs.errors import Invalid, TooLarge
 
+# A parsed value takes about 100 bytes, whatever its length in JSON. The longest transcript has under 30,000.
+MAX_JSON_VALUES = 200_000
+
 
 class StrictJsonParser(BaseParser):
     """Refuses NaN, infinity and an oversized body. No body is an empty object."""
@@ -21,6 +24,7 @@ class StrictJsonParser(BaseParser):
         body = stream.read(limit + 1)
         if len(body) > limit:
             raise TooLarge(f"The body is larger than the limit of {limit // 1024**2} MB.")
+        require_few_values(body)
         try:
             return json.loads(body.decode("utf-8-sig") or "{}", parse_float=_finite, parse_constant=_finite)
         except UnicodeDecodeError as error:
@@ -30,6 +34,18 @@ class StrictJsonParser(BaseParser):
         except ValueError as error:
             problem = f"The body is not valid JSON: {error}."
         raise Invalid.of("non_field_errors", problem)
+
+
+def require_few_values(body: bytes) -> None:
+    """Refuses JSON with more than MAX_JSON_VALUES values, without parsing it."""
+    if len(body) <= MAX_JSON_VALUES:
+        return
+    # With the escapes gone, quotes alternate. A value brings at most two strings: its key and itself.
+    most_quotes = 4 * MAX_JSON_VALUES
+    pieces = body.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', most_quotes)
+    structure = b"".join(pieces[::2])
+    if len(pieces) > most_quotes or sum(map(structure.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+        raise TooLarge(f"The body holds more than {MAX_JSON_VALUES:,} JSON values. Send less in one request.")
 
 
 def _finite(literal: str) -> float:

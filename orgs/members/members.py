@@ -1,7 +1,7 @@
 """Listing the members of a workspace or an organization, changing their roles and removing them."""
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Prefetch, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, QuerySet, Subquery
 from django.utils import timezone
 
 from orgs import accounts, audit
@@ -13,6 +13,7 @@ from orgs.names import RoleName
 from orgs.roles import end_unbacked_invitations, lock_roles, require_another_admin, store_role, stored_role
 
 BY_EMAIL = ("email",)
+ROLES_SHOWN = 5
 
 
 class RoleChange(Write):
@@ -28,12 +29,14 @@ def members(actor: Actor, workspace: Workspace) -> QuerySet[WorkspacePermission]
 
 
 def people(actor: Actor, top: Workspace) -> QuerySet[User]:
-    """Returns everyone in the organization, each with the `roles` that they hold in it."""
+    """Returns everyone in the organization, each with `role_count` and their first few `roles`."""
     require(actor, top, Right.CHANGE_SETTINGS)
     held = _roles_in(top.organization)
-    shown = held.select_related("permission", "content_object").order_by("content_object__name")
+    shown = held.select_related("permission", "content_object").order_by("content_object__name")[:ROLES_SHOWN]
+    count = held.filter(user=OuterRef("pk")).values("user").annotate(count=Count("*")).values("count")
     return (
         User.objects.filter(pk__in=held.values("user"))
+        .annotate(role_count=Subquery(count))
         .prefetch_related(Prefetch("workspacepermission_set", shown, to_attr="roles"))
         .order_by(*BY_EMAIL)
     )

@@ -11,11 +11,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from orgs.access import Actor, Right, can, find_workspace, organization_admins, workspace_rights
-from orgs.errors import Conflict, Invalid, KoriumError
+from orgs.access import Actor, Right, can, find_workspace, organization_admins
+from orgs.errors import Conflict, Invalid, KoriumError, NotFound
+from orgs.http.listings import listing
 from orgs.http.page_views import workspace_page
-from orgs.http.paging import MAX_PAGE_SIZE, paginate
 from orgs.http.refusals import refusal_as_message, refusal_page
+from orgs.http.workspace_picker import choosable, picker, ticked_slugs
 from orgs.inputs import parse
 from orgs.members import invitations, members
 from orgs.models import Role, User, Workspace
@@ -57,16 +58,16 @@ def members_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> Ht
     context = form | {
         "workspace": workspace,
         "roles": list(Role),
-        "page": paginate(held, members.BY_EMAIL, request.GET.get("cursor"), MAX_PAGE_SIZE),
+        "members": listing(request, "members", held, members.BY_EMAIL, ("email", "user__name")),
         "organization_admins": organization_admins(workspace.organization),
     }
-    administered = [
-        place
-        for place, rights in workspace_rights(actor, workspace.organization).items()
-        if Right.ADMINISTER in rights and not place.is_personal and (place == workspace or not place.is_archived)
-    ]
-    if workspace in administered:
-        context |= {"administered": administered, "invitations": invitations.open_invitations(actor, workspace)}
+    if not workspace.is_personal and can(actor, workspace, Right.ADMINISTER):
+        places, waiting = choosable(actor, workspace, "workspaces"), invitations.open_invitations(actor, workspace)
+        context |= {
+            "administers": True,
+            "picker": picker("workspaces", places).ticking(list(places.filter(slug__in=form["chosen"]))),
+            "invitations": listing(request, "invitations", waiting, ("-id",), ("email",)),
+        }
     return render(request, "orgs/members/members.html", context, status=400 if "errors" in form else 200)
 
 
@@ -99,15 +100,17 @@ def withdraw_invitation(request: HttpRequest, actor: Actor, workspace: Workspace
 
 def _invite(request: HttpRequest, actor: Actor, workspace: Workspace) -> dict[str, Any]:
     typed, role = request.POST.get("emails", ""), request.POST.get("role")
-    chosen = request.POST.getlist("workspaces")
+    chosen = ticked_slugs(request, "workspaces")
     try:
         invitees = parse(invitations.Invitees, {"emails": _addresses(typed), "role": role})
-        places = [find_workspace(actor, workspace.organization.slug, slug) for slug in dict.fromkeys(chosen)]
+        places = [find_workspace(actor, workspace.organization.slug, slug) for slug in chosen]
         return {"sent": invitations.invite(actor, places, invitees)}
     except Invalid as error:
         errors = error.fields
     except Conflict as error:
         errors = {"emails": [error.message]}
+    except NotFound:
+        errors = {"workspaces": ["One of these workspaces does not exist. Check their short names."]}
     return {"errors": errors, "emails": typed, "role": role, "chosen": chosen}
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login
-from django.db.models import Count
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
@@ -16,15 +16,15 @@ from orgs.access import (
     can,
     find_top_workspace,
     organization_admins,
-    readable_workspaces,
+    workspaces_with_role,
 )
 from orgs.errors import Invalid, KoriumError
+from orgs.http.listings import listing
 from orgs.http.page_views import person_page, workspace_page
-from orgs.http.paging import MAX_PAGE_SIZE, paginate
 from orgs.http.refusals import refusal_as_message, refusal_page
 from orgs.inputs import parse
 from orgs.members import members
-from orgs.models import Workspace, WorkspacePermission
+from orgs.models import Role, Workspace, WorkspacePermission
 from orgs.names import slug_from
 from orgs.sign_in.adapters import PASSWORD_BACKEND
 from orgs.sign_in.forms import FirstAdminForm
@@ -83,14 +83,12 @@ def organization_page(request: HttpRequest, actor: Actor, org: str) -> HttpRespo
         else:
             messages.success(request, f"{created.name} is ready. Invite its people here.")
             return redirect("members", **created.url_kwargs)
-    readable = readable_workspaces(actor, top.organization)
-    roles = WorkspacePermission.objects.filter(content_object__in=readable)
-    sizes = dict(roles.values_list("content_object").annotate(Count("id")))
-    context["workspaces"] = [(workspace, sizes.get(workspace.pk, 0)) for workspace in readable]
+    readable = workspaces_with_role(actor, Role.VIEWER).filter(organization=top.organization)
+    size = WorkspacePermission.objects.filter(content_object=OuterRef("pk")).values("content_object")
+    sized = readable.annotate(size=Subquery(size.annotate(count=Count("*")).values("count")))
+    context["workspaces"] = listing(request, "workspaces", sized, ("place", "name", "id"), ("name", "slug"))
     if can(actor, top, Right.CHANGE_SETTINGS):
-        context["page"] = paginate(
-            members.people(actor, top), members.BY_EMAIL, request.GET.get("cursor"), MAX_PAGE_SIZE
-        )
+        context["people"] = listing(request, "people", members.people(actor, top), members.BY_EMAIL, ("email", "name"))
     return render(request, "orgs/workspaces/organization.html", context, status=400 if "errors" in context else 200)
 
 

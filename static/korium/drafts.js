@@ -22,7 +22,7 @@
 
   const keepsDraft = (form) => user && form?.matches("form[method=post]:has(textarea)");
   const addressOf = (form) => new URL(form.getAttribute("action") ?? "", location).pathname;
-  const fieldsOf = (form) => [...form.querySelectorAll(FIELDS)].filter((field) => field.name);
+  const fieldsOf = (form) => [...form.querySelectorAll(FIELDS)].filter((field) => field.name && field.form);
 
   function restore(form) {
     const draft = drafts[addressOf(form)];

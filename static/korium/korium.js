@@ -125,7 +125,7 @@ document.addEventListener("keydown", (event) => {
     event.target.form?.requestSubmit();
   } else if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
-    const box = document.querySelector("input[type=search]");
+    const box = document.querySelector("input[type=search]:not([form=none])");
     if (box) box.focus();
     else document.querySelector(".sections [data-page=search]")?.click();
   }

@@ -17,6 +17,7 @@ from orgs.access import (
     require,
     rights_in,
     workspace_rights,
+    workspaces_with_role,
 )
 from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.models import Role, User, Workspace
@@ -169,3 +170,13 @@ def test_missing_user_is_not_the_operator(cast):
 def test_only_a_person_who_is_admin_changes_a_pinned_memory(cast):
     actors = (cast.inner_admin, cast.member, cast.with_token(cast.inner_admin, "agent"))
     assert [may_change_pinned(actor, cast.inner) for actor in actors] == [True, False, False]
+
+
+def test_listing_by_role_agrees_with_the_rights(cast):
+    cast.new_workspace()
+    left = cast.person("left@acme.example", {cast.inner: "admin"})
+    store_role(left.user, cast.inner, None)
+    for actor in (cast.admin, cast.member, cast.viewer, cast.inner_admin, cast.outsider, cast.support, left):
+        for role, right in [(Role.VIEWER, Right.READ), (Role.ADMIN, Right.ADMINISTER)]:
+            expected = {workspace for workspace, rights in workspace_rights(actor).items() if right in rights}
+            assert set(workspaces_with_role(actor, role)) == expected

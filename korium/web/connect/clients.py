@@ -7,9 +7,6 @@ from typing import Any
 
 from django.conf import settings
 
-from orgs.models import Workspace
-from orgs.public_urls import public_url
-
 TOKEN_PLACEHOLDER = "YOUR_TOKEN"
 
 
@@ -17,16 +14,7 @@ TOKEN_PLACEHOLDER = "YOUR_TOKEN"
 class Hook:
     client: str
     """The value of the hook's --client."""
-    folder: str
     note: str = ""
-
-    def commands(self, workspace: Workspace, secret: str) -> str:
-        path = f"{self.folder}/korium-hook.py"
-        address = shlex.quote(public_url("api-workspace", **workspace.url_kwargs))
-        return (
-            f"curl -fsS --create-dirs -o {path} {shlex.quote(public_url('hook-script'))} &&\n"
-            f"KORIUM_TOKEN={shlex.quote(secret)} python3 {path} install {address} --client {self.client}"
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +37,7 @@ def clients(secret: str | None = None) -> list[Client]:
     adding = ["mcp", "add", "--scope", "user", "--transport", "http", "korium", url]
     server: dict[str, Any] = {"url": url}
     bridge: dict[str, Any] = {"command": "npx", "args": ["-y", "mcp-remote", url]}
-    codex, other = f"[mcp_servers.korium]\nurl = {json.dumps(url)}", url
+    codex, other = shlex.join(["codex", "mcp", "add", "korium", "--url", url]), url
     if url.startswith("http:"):
         bridge["args"].append("--allow-http")
     if secret:
@@ -59,36 +47,36 @@ def clients(secret: str | None = None) -> list[Client]:
         # The value goes through a variable: on Windows, Claude Desktop breaks an argument at a space.
         bridge["args"] += ["--header", "Authorization:${KORIUM_AUTHORIZATION}"]
         bridge["env"] = {"KORIUM_AUTHORIZATION": bearer}
-        codex += f'\nhttp_headers = {{ Authorization = "{bearer}" }}'
+        codex = f'[mcp_servers.korium]\nurl = {json.dumps(url)}\nhttp_headers = {{ Authorization = "{bearer}" }}'
         other += f"\nAuthorization: {bearer}"
     return [
         Client(
             "Claude Code",
             "Run this in a terminal.",
             shlex.join(["claude", *adding]),
-            "Then type /mcp in Claude Code, and choose korium to sign in.",
-            Hook("claude-code", "~/.claude"),
+            "Then run: claude mcp login korium",
+            Hook("claude-code"),
         ),
         Client(
             "Codex",
-            "Add this to ~/.codex/config.toml.",
+            "Add this to ~/.codex/config.toml." if secret else "Run this in a terminal.",
             codex,
-            "Then run: codex mcp login korium",
-            Hook("codex", "~/.codex"),
+            "It opens your browser to sign in.",
+            Hook("codex", "Then trust it under /hooks in Codex."),
         ),
         Client(
             "Cursor",
             "Add this to ~/.cursor/mcp.json.",
             _json("mcpServers", server),
             "Then sign in from the list of MCP servers in Cursor’s settings.",
-            Hook("cursor", "~/.cursor", "Cursor lets a hook add nothing to a prompt, so it gets only the brief."),
+            Hook("cursor", "Cursor lets a hook add nothing to a prompt, so it gets only the brief."),
         ),
         Client(
             "Gemini CLI",
             "Run this in a terminal.",
             shlex.join(["gemini", *adding]),
             "Then type /mcp auth korium in Gemini CLI.",
-            Hook("gemini-cli", "~/.gemini"),
+            Hook("gemini-cli"),
         ),
         Client(
             "VS Code",
@@ -101,7 +89,7 @@ def clients(secret: str | None = None) -> list[Client]:
             "Add this to claude_desktop_config.json (Settings, Developer, Edit Config), and restart it. "
             "It needs Node.js, for the mcp-remote bridge.",
             _json("mcpServers", bridge),
-            "The bridge opens your browser to sign in.",
+            "If Korium has a public https address, use Settings, Connectors, Add custom connector instead.",
         ),
         Client("Any other client", "Add an MCP server of the kind Streamable HTTP.", other),
     ]

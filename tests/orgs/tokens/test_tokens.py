@@ -5,8 +5,8 @@ import time_machine
 from django.utils import timezone
 
 from orgs import bearer_tokens
-from orgs.access import Right, can, readable_workspaces
-from orgs.bearer_tokens import authenticate
+from orgs.access import Right, access_workspace, can, readable_workspaces
+from orgs.bearer_tokens import Address, authenticate
 from orgs.errors import Conflict, Forbidden, Invalid, NotFound
 from orgs.members import members
 from orgs.models import AuditEntry, Token
@@ -139,3 +139,17 @@ def test_service_account_is_renamed_with_its_token(cast):
     issued = agent_token(cast.admin, cast.inner, service_account=True)
     tokens.change_token(cast.admin, issued.token.pk, TokenChange(name="CI"))
     assert str(authenticate(issued.secret).user) == "CI"
+
+
+@pytest.mark.parametrize("address", [Address("acme", "platform"), Address()])
+def test_read_request_finds_token_workspace_and_role_in_one_statement(cast, django_assert_num_queries, address):
+    secret = agent_token(cast.member, cast.inner).secret
+    authenticate(secret)
+    with django_assert_num_queries(1):
+        agent = authenticate(secret, address)
+        workspace = access_workspace(agent, "acme", "platform", Right.READ)
+        assert can(agent.in_session("named"), workspace, Right.READ)
+        assert agent.token.default_workspace.path == "acme/platform"
+    members.remove_member(cast.admin, cast.inner, cast.member.user.pk)
+    assert not can(agent, workspace, Right.SAVE)
+    assert not can(authenticate(secret, address), workspace, Right.READ)

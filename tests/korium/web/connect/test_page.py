@@ -32,7 +32,6 @@ def members_token(cast):
 def test_member_connects_limits_switches_and_revokes_an_agent(browse, cast, assert_accessible):
     page = browse(cast.member, PAGE)
     assert_accessible(page)
-    page.screenshot(path="/tmp/w/a-c1.png", full_page=True)
     form = page.get_by_role("form", name="New token")
     form.get_by_label("Name").fill("Laptop <b>")
     form.get_by_label("Acme").check()
@@ -41,7 +40,6 @@ def test_member_connects_limits_switches_and_revokes_an_agent(browse, cast, asse
     expect(page.locator("#token-claude-code")).to_contain_text(f"Bearer {secret}")
     expect(page.locator("#hook-claude-code")).to_contain_text(secret)
     expect(page.get_by_text("never used")).to_be_visible()
-    page.screenshot(path="/tmp/w/a-c2.png", full_page=True)
     assert_accessible(page)
 
     def brief_status():
@@ -73,7 +71,6 @@ def test_member_connects_limits_switches_and_revokes_an_agent(browse, cast, asse
 
 def test_page_fits_a_phone_and_works_without_script(browse, cast, members_token, assert_accessible):
     page = browse(cast.member, PAGE, viewport=PHONE, color_scheme="dark")
-    page.screenshot(path="/tmp/w/a-c3.png", full_page=True)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert_accessible(page)
 

@@ -1,0 +1,61 @@
+"""Checkboxes for choosing workspaces, with a search box once there are too many to show."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from orgs.access import Actor, Right, workspaces_with_role
+from orgs.http.listings import matching
+from orgs.http.page_views import workspace_page
+from orgs.models import Role, Workspace
+
+CHOICES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Picker:
+    """Rendered with orgs/http/_workspace_picker.html."""
+
+    field: str
+    offered: list[Workspace]
+    has_more: bool
+    ticked: Collection[Workspace] = ()
+
+    def ticking(self, ticked: Collection[Workspace]) -> "Picker":
+        return replace(self, ticked=ticked)
+
+    @property
+    def choices(self) -> list[Workspace]:
+        return [workspace for workspace in self.ticked if workspace not in self.offered] + self.offered
+
+
+def choosable(actor: Actor, workspace: Workspace, field: str) -> QuerySet[Workspace]:
+    """Returns what the field may name: other workspaces to read for `also`, and else those to invite people to."""
+    if field == "also":
+        rows = workspaces_with_role(actor, Role.VIEWER).exclude(pk=workspace.pk)
+    else:
+        rows = workspaces_with_role(actor, Role.ADMIN).filter(owner=None)
+        rows = rows.filter(archived_at=None) | rows.filter(pk=workspace.pk)
+    return rows.filter(organization=workspace.organization_id)
+
+
+def picker(field: str, offered: QuerySet[Workspace]) -> Picker:
+    first = list(offered[: CHOICES_SHOWN + 1])
+    return Picker(field, first[:CHOICES_SHOWN], has_more=len(first) > CHOICES_SHOWN)
+
+
+def ticked_slugs(request: HttpRequest, field: str) -> list[str]:
+    """Returns the submitted slugs. Without JavaScript, those that were not offered are typed into one input."""
+    typed = " ".join((request.POST if request.method == "POST" else request.GET).getlist(field))
+    return list(dict.fromkeys(typed.replace(",", " ").replace("\x00", "").split()))
+
+
+@workspace_page(Right.SEE_SETTINGS)
+def search_choices(request: HttpRequest, actor: Actor, workspace: Workspace, field: str) -> HttpResponse:
+    rows = choosable(actor, workspace, field)
+    found = picker(field, matching(request, rows, ("name", "slug")))
+    context = {"picker": found.ticking(list(rows.filter(slug__in=ticked_slugs(request, field))))}
+    return render(request, "orgs/http/_workspace_choices.html", context)
