@@ -24,8 +24,11 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django_htmx.http import HttpResponseClientRefresh
+from psycopg.errors import QueryCanceled
 
+from orgs.errors import Conflict
 from orgs.http.forms import referring_page
+from orgs.http.refusals import refusal_page
 from orgs.models import FormSubmission
 
 # A stored reply goes out of date, and may show a secret, so it is replayed only this long.
@@ -95,7 +98,9 @@ class RepeatedFormMiddleware:
             first = FormSubmission.objects.filter(
                 page=submission.page.hex(), fingerprint=submission.fingerprint, expires_at__gt=timezone.now()
             ).first()
-        except DatabaseError:
+        except DatabaseError as error:
+            if isinstance(error.__cause__, QueryCanceled):  # The wait has passed the statement time limit.
+                return refusal_page(request, Conflict("This form was already sent, and is still being handled."))
             return None  # The view meets the same outage, and only a view's error gets the 503 page.
         if first is None:
             return None

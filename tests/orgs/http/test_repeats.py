@@ -130,3 +130,15 @@ def test_expired_records_are_deleted(cast, site, client):
         member = site(cast.member)
         member.post(ACCOUNT, open_form(member, ACCOUNT, name="Laptop"))
     assert FormSubmission.objects.get() != signed_out
+
+
+@pytest.mark.django_db(transaction=True)
+def test_repeat_that_cannot_wait_any_longer_does_nothing(cast, site, monkeypatch):
+    def time_out(_):
+        connection.cursor().execute("SET LOCAL statement_timeout = 1; SELECT pg_sleep(5)")
+
+    client = site(cast.member)
+    form = open_form(client, ACCOUNT, name="Laptop")
+    monkeypatch.setattr("orgs.http.repeats._Submission.lock", time_out)
+    assert "still being handled" in client.post(ACCOUNT, form).text
+    assert not Token.objects.filter(name="Laptop").exists()
