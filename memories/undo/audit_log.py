@@ -22,7 +22,7 @@ class LogQuery(PageQuery):
 
 
 def list_entries(actor: Actor, workspace: Workspace, query: LogQuery) -> Page[AuditEntry]:
-    entries = readable_entries(actor, workspace)
+    entries = readable_entries(actor, workspace).select_related("token__owner")
     if query.user:
         entries = entries.filter(user__email=query.user.strip().lower())
     if query.token:
@@ -43,7 +43,7 @@ def tokens_in_log(actor: Actor, workspace: Workspace) -> QuerySet[Token]:
     require(actor, workspace, Right.READ)
     organization = Q(organization=workspace.organization_id) | Q(organization=None)
     wrote = Exists(AuditEntry.objects.filter(workspace=workspace, token=OuterRef("id")))
-    return Token.objects.filter(organization, wrote).select_related("owner").order_by("name", "id")
+    return Token.objects.filter(organization, wrote).select_related("owner")
 
 
 def shown_details(entry: AuditEntry) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -26,6 +27,7 @@ from orgs.models import AuditEntry, Workspace
 
 ENTRIES_A_PAGE = 25
 EXCERPT_CHARACTERS = 200
+FILTER_OPTIONS = 200
 
 _WHY_SKIPPED = {
     undo.Skip.BUILT_ON: "Later work builds on it",
@@ -77,9 +79,8 @@ def audit(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpRespo
         "query": query,
         "page": page,
         "sessions": sessions,
-        # The organization's own entries may be by someone who has not written to this workspace.
-        "people": sorted({*people_in_log(actor, workspace), *(entry.user for entry in named if entry.user)}, key=str),
-        "tokens": tokens_in_log(actor, workspace),
+        "people": _options(people_in_log(actor, workspace), [entry.user for entry in named]),
+        "tokens": _options(tokens_in_log(actor, workspace), [entry.token for entry in named]),
     }
     return render(request, "memories/undo/audit.html", context)
 
@@ -111,6 +112,11 @@ def undo_work(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpR
         "skipped": [_line_row(line, excerpts) for line in preview.skipped],
     }
     return render(request, "memories/undo/undo.html", context)
+
+
+def _options(in_log: QuerySet[Any], on_page: list[Any]) -> list[Any]:
+    """Returns a filter's choices: the newest of the log's, and all those that this page shows."""
+    return sorted({*in_log.order_by("-id")[:FILTER_OPTIONS], *filter(None, on_page)}, key=str)
 
 
 def _counted_so_far(request: HttpRequest) -> int:

@@ -228,6 +228,14 @@ def test_conflict_that_the_model_denies_is_left_to_a_person(cast, notes, languag
     assert (len(notes.found("staging port")), open_items(cast.inner).count()) == (2, 1)
 
 
+def test_the_model_compares_a_note_only_with_those_of_its_scope(notes, language_model):
+    notes.save("Team meetings are held in the basement.", scope="shop")
+    notes.save("Team meetings are held in the garden.")
+    language_model.says({"entities": []})
+    examined(notes, "Team meetings are held on the roof terrace.", scope="bank")
+    assert [list(json.loads(request["messages"][1]["content"])) for request in language_model.requests] == [["note"]]
+
+
 def test_model_names_only_entities_that_the_note_has(notes, language_model):
     language_model.says({"entities": [{"name": "ledger", "kind": "service"}, {"name": "Mars", "kind": "place"}]})
     examined(notes, "The ledger is slow since Advent.")
