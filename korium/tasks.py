@@ -13,6 +13,7 @@ from memories.index import tasks as index
 from memories.review import tasks as review
 from orgs import jobs
 from orgs.oauth import tasks as oauth
+from orgs.sign_in import tasks as sign_in
 from ranking.brief import tasks as brief
 from ranking.fade import tasks as fade
 from ranking.search import tasks as search
@@ -54,6 +55,7 @@ app.conf.beat_schedule = {
         _every(HOUR, oauth.clear_unused_oauth_clients),
         _every(HOUR, review.queue_stale_memories),
         _every(HOUR, search.drop_old_searches),
+        _every(HOUR, sign_in.clear_expired_sign_ins),
         _every(HOUR, tuning.drop_old_sweeps),
         _every(HOUR, usage.drop_expired_usage),
         # It applies once a day to each workspace. The later hours serve a machine that was off at three.
