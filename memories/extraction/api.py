@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories.core.schemas import MemoryReply
-from memories.core.selectors import NEWEST_FIRST, with_relations
+from memories.core.selectors import NEWEST_FIRST, page_of_memories
 from memories.extraction import entities
 from memories.extraction.entities import EntityQuery, Merging, Renaming
 from memories.extraction.extraction import Chat, ExtractionReply, get_extraction, start_extraction
@@ -58,5 +58,4 @@ class MentionsView(WorkspaceView):
     def get(self, request: Request, entity_id: int, **kwargs: str) -> Response:
         """List the current memories that mention an entity, newest first."""
         memories = entities.memories_mentioning(entities.get_entity(self.actor, self.workspace, entity_id))
-        shown = with_relations(memories).prefetch_related("turns")
-        return self.paged(shown, NEWEST_FIRST, MemoryReply.of, self.query(PageQuery))
+        return self.page_reply(page_of_memories(memories, NEWEST_FIRST, self.query(PageQuery)), MemoryReply.of)

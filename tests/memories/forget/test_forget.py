@@ -224,7 +224,7 @@ def test_a_near_copy_is_offered_ticked_and_goes_only_if_chosen(desk, cast, api, 
     assert len(listed["near_copies"]) == 3 and listed["staying"] == [str(rotated.id)]
     with pytest.raises(Invalid, match="not a near copy"):
         forget_memory(cast.member, desk.workspace, memory.id, choice=Choice(also=[desk.save("Lunch.").id]))
-    forget_memory(cast.member, desk.workspace, memory.id, choice=Choice(also=[near.id, keyed.id]))
+    assert api(cast.member).delete(f"{desk.api}memories/{memory.id}/?also={near.id}&also={keyed.id}").status_code == 204
     assert desk.current() == {rotated.text, "Lunch."}
 
 
