@@ -24,10 +24,15 @@ class Kind(Enum):
     CODE = auto()
 
 
+_LINES = {Kind.HEADING: "{}: ", Kind.ITEM: "• {}\n"}
+
+
 @dataclass(frozen=True, slots=True)
 class Block:
     kind: Kind
     text: str
+    depth: int = 0
+    """Greater inside a list than for the line that introduces it."""
 
 
 def is_markdown(text: str) -> bool:
@@ -42,7 +47,7 @@ def without_markup(text: str, heading: str = "") -> str:
     found = blocks(text)
     if len(found) > 1 and found[0] == Block(Kind.HEADING, heading):
         del found[0]
-    return "\n".join(f"• {block.text}" if block.kind is Kind.ITEM else block.text for block in found)
+    return "".join(_LINES.get(block.kind, "{}\n").format(block.text) for block in found).rstrip(": \n")
 
 
 def blocks(text: str) -> list[Block]:
@@ -57,14 +62,14 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
     cells: list[str] = []
     for place, token in enumerate(tokens):
         if token.type == "fence":
-            yield Block(Kind.CODE, token.content.strip("\n"))
+            yield Block(Kind.CODE, token.content.strip("\n"), token.level)
         elif token.type == "tr_close":
             yield Block(Kind.ROW, " | ".join(cells))
             cells.clear()
         elif token.type == "inline" and tokens[place - 1].tag in ("th", "td"):
             cells.append(words_of(token))
         elif token.type == "inline":
-            yield Block(_kind(tokens, place), words_of(token))
+            yield Block(_kind(tokens, place), words_of(token), token.level - 1)
 
 
 def _kind(tokens: list[Token], place: int) -> Kind:

@@ -105,8 +105,14 @@ def _quotable(parts: Sequence[Block]) -> Iterator[str]:
             else:
                 units.append(sentence)
         if units and units[-1].endswith(":"):
-            introduced = list(takewhile(lambda after: after.kind in (Kind.ITEM, Kind.CODE), parts[place + 1 :]))
             lead_in = units.pop()
-            if introduced:
+            if introduced := _introduced_by(part, parts[place + 1 :]):
                 units.append(f"{lead_in} {'; '.join(each.text.rstrip('.,;') for each in introduced)}")
         yield from units
+
+
+def _introduced_by(lead_in: Block, following: Sequence[Block]) -> list[Block]:
+    """Returns the list or the one-line command that follows a sentence which ends in a colon."""
+    if following and following[0].kind is Kind.CODE:
+        return [] if "\n" in following[0].text else [following[0]]
+    return list(takewhile(lambda block: block.kind is Kind.ITEM and block.depth > lead_in.depth, following))

@@ -34,6 +34,8 @@ class Match:
     score: float
     lacks: frozenset[Word]
     """The question's words that are in neither the sentence nor what it is said about."""
+    own_share: float
+    """The share of the question's words that the sentence itself holds."""
     answers: bool
 
 
@@ -78,7 +80,8 @@ class _Scorer:
         vector = embedder().embed(f"{each.about}: {each.text}" if each.about else each.text)
         score = self.by_words(each) + MEANING_WEIGHT * self._closeness(vector)
         lacks = self._lacking(self._terms(each.text) | self._terms(each.about))
-        return Match(each, score, lacks, answers=score >= LEAST_SCORE and self._has_subject(each, vector))
+        answers = score >= LEAST_SCORE and self._has_subject(each, vector)
+        return Match(each, score, lacks, self._share(self._terms(each.text)), answers)
 
     def _has_subject(self, each: Candidate, vector: Vector) -> bool:
         """Whether the memory holds each word of the question, or something that means the same.

@@ -48,7 +48,7 @@ _TIME = rf"""\b\d|\b(?:{_UNIT}|\w+days?|january|february|march|april|may|june|ju
     november|december|spring|summer|autumn|winter|morning|afternoon|evening|tonight|tomorrow|noon|midnight|weekend|
     hourly|daily|nightly|weekly|monthly|quarterly|yearly|annually|ago|when|whenever|after|before|once|if|only|every|
     each|never|always|during|until|as\ soon\ as)\b"""
-_FIGURE = r"(?<![\w.])(?!(?:19|20)\d\d\b|0\d|\d+(?:st|nd|rd|th)\b)\d"  # not a year, an id or a day of the month
+_FIGURE = r"(?<![\w.-])(?!(?:19|20)\d\d\b|0\d|\d+(?:st|nd|rd|th)\b)\d"  # not a year, an id or a day of the month
 _HOW_MANY = re.compile(r"\bhow many (\w+(?: \w+)?)", re.IGNORECASE)
 # By how a question asks, what a sentence must hold to answer it. The first that matches counts.
 _WANTED = [

@@ -35,10 +35,11 @@ def _with_support(best: Match, found: Sequence[Match]) -> list[Match]:
     """Returns the best match and those nearly as good. Its own memory often has the rest of the answer."""
     chosen: list[Match] = []
     for each in found:
-        same_memory = each.candidate.result.memory_id == best.candidate.result.memory_id
-        enough = (SHARE_IN_SAME_MEMORY if same_memory else SHARE_OF_BEST) * best.score
+        one, two = best.candidate.result, each.candidate.result
+        adds_to_best = one.memory_id == two.memory_id and (each.own_share > 0 or one.text == two.text)
+        enough = (SHARE_IN_SAME_MEMORY if adds_to_best else SHARE_OF_BEST) * best.score
         texts = ((each.candidate.text, other.candidate.text) for other in chosen)
-        if each.answers and each.score >= enough and not any(one in two or two in one for one, two in texts):
+        if each.answers and each.score >= enough and not any(new in old or old in new for new, old in texts):
             chosen.append(each)
     return chosen[:MOST_QUOTES]
 

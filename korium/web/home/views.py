@@ -1,6 +1,7 @@
 """A workspace's Home page, with its composer."""
 
 from django.contrib import messages
+from django.db.models import Case, F, When
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -14,12 +15,12 @@ from memories.core.cards import as_cards
 from memories.core.drafts import Draft
 from memories.core.selectors import NEWEST_FIRST, matching_memories
 from memories.save import save_memory
-from orgs.access import Actor, Right, is_support, readable_workspaces
+from orgs.access import Actor, Right, is_support, workspaces_with_role
 from orgs.errors import KoriumError
 from orgs.http.forms import filled_in
 from orgs.http.page_views import workspace_page
 from orgs.inputs import parse
-from orgs.models import Organization, User, Workspace
+from orgs.models import Organization, Role, User, Workspace
 
 LATEST_SHOWN = 5
 
@@ -71,7 +72,9 @@ def start(request: HttpRequest) -> HttpResponse:
             if Organization.objects.exists()
             else render(request, "korium/web/home/not_set_up.html")
         )
-    if readable := readable_workspaces(Actor(request.user)):
-        first = min(readable, key=lambda workspace: (workspace.is_archived, workspace.is_personal))
+    readable = workspaces_with_role(Actor(request.user), Role.VIEWER)
+    active_and_shared_first = (F("archived_at").asc(nulls_first=True), F("owner").asc(nulls_first=True))
+    top_first = Case(When(kind=Workspace.Kind.TOP, then=0), default=1)
+    if first := readable.order_by(*active_and_shared_first, "organization__name", top_first, "name").first():
         return redirect("home", **first.url_kwargs)
     return redirect("admin:index") if is_support(request.user) else render(request, "korium/web/home/no_workspace.html")

@@ -1,7 +1,7 @@
 """The form for a memory's title, tags, source, importance and metadata."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from korium.web.typed_fields import decimal, tag_list
@@ -30,13 +30,12 @@ def changed_details(memory: Memory, form: Mapping[str, Any]) -> Details:
 
     Saving the others too would split a tag that holds a comma, and undo what a colleague changed meanwhile.
     """
-    readers = {"title": str.strip, "tags": tag_list, "source": str.strip, "importance": decimal, "metadata": _json}
     changed = [
         name
         for name, stored in details_as_text(memory).items()
         if name in form and form[name].split() != form.get(f"shown_{name}", stored).split()
     ]
-    return parse(Details, {name: readers[name](form[name]) for name in changed})
+    return parse(Details, {name: _READERS.get(name, str.strip)(form[name]) for name in changed})
 
 
 def _json(written: str) -> Any:
@@ -44,3 +43,6 @@ def _json(written: str) -> Any:
         return json.loads(written.strip() or "{}")
     except (ValueError, RecursionError):
         raise Invalid.of("metadata", 'Write a JSON object, such as {"team": "payments"}.') from None
+
+
+_READERS: dict[str, Callable[[str], Any]] = {"tags": tag_list, "importance": decimal, "metadata": _json}

@@ -17,7 +17,7 @@ from korium.web.typed_fields import text_and_tags
 from memories.core.cards import as_cards
 from memories.core.drafts import Draft
 from memories.core.saved import Saved
-from memories.core.selectors import NEWEST_FIRST, get_memory, history_of
+from memories.core.selectors import NEWEST_FIRST, get_memory, version_ids
 from memories.core.trust import trust_of
 from memories.edit.actions import ACTS
 from memories.edit.details import change_details
@@ -25,15 +25,16 @@ from memories.edit.workspace_copy import Destination, copy_memory
 from memories.models import Memory
 from memories.save import save_memory
 from memories.types import Status
-from orgs.access import Actor, Right, workspace_rights
+from orgs.access import Actor, Right, can, workspaces_with_role
 from orgs.errors import Conflict, Forbidden, Invalid, KoriumError, NotFound
 from orgs.http.forms import back, filled_in, parse_form, text_refused
 from orgs.http.page_views import workspace_page
 from orgs.inputs import parse
-from orgs.models import Workspace
+from orgs.models import Role, Workspace
 from ranking.fade.broadcast import setting_in_force
 
 MOST_LINKS_SHOWN = 100
+VERSIONS_AROUND = 25
 
 
 @require_POST
@@ -145,9 +146,7 @@ def _page(
     today = timezone.now().date()
     setting = setting_in_force(workspace.organization_id)
     linked = [link.target_id for link in memory.links.all()]
-    has_history = memory.replaced_by_id or memory.predecessors.all()
-    rights = workspace_rights(actor, workspace.organization)
-    destinations = [other for other, held in rights.items() if Right.CURATE in held and other != workspace]
+    versions = version_ids(actor, workspace, memory_id) if memory.replaced_by_id or memory.predecessors.all() else []
     query, passage = request.GET.get("q", ""), request.GET.get("passage", "")
     context = {
         "workspace": workspace,
@@ -162,11 +161,26 @@ def _page(
         "details_form": untouched_form(memory) | (request.POST.dict() if details_error else {}),
         "links": as_cards(Memory.objects.filter(id__in=linked)).order_by(*NEWEST_FIRST)[:MOST_LINKS_SHOWN],
         "link_count": len(linked),
-        "history": history_of(actor, workspace, memory_id) if has_history else [],
-        "replaceable": Right.SAVE in rights[workspace] and memory.status in (Status.CURRENT, Status.ARCHIVED),
-        "destinations": destinations if memory.status == Status.CURRENT else [],
+        "history": _history(versions, memory),
+        "version_count": len(versions),
+        "replaceable": can(actor, workspace, Right.SAVE) and memory.status in (Status.CURRENT, Status.ARCHIVED),
+        "destinations": _destinations(actor, workspace) if memory.status == Status.CURRENT else [],
         "correction_error": correction_error,
         "details_error": details_error,
     }
     refusal = correction_error or details_error
     return render(request, "korium/web/memory/memory.html", context, status=refusal.status if refusal else 200)
+
+
+def _history(versions: list[UUID], memory: Memory) -> list[Memory]:
+    """Returns cards for the latest version and those around the memory's own, oldest first."""
+    place = versions.index(memory.id) if memory.id in versions else 0
+    shown = dict.fromkeys([*versions[max(0, place - VERSIONS_AROUND) : place + VERSIONS_AROUND + 1], *versions[-1:]])
+    cards = as_cards(Memory.objects.all()).in_bulk(shown)
+    return [cards[version] for version in shown if version in cards]
+
+
+def _destinations(actor: Actor, workspace: Workspace) -> list[tuple[str, str]]:
+    """Returns the slug and name of each workspace that the person can copy to."""
+    writable = workspaces_with_role(actor, Role.MEMBER).filter(organization=workspace.organization_id, archived_at=None)
+    return list(writable.exclude(pk=workspace.pk).values_list("slug", "name"))

@@ -58,14 +58,14 @@ def browse_page(
     if request.session.get("memories_view", "memories") != view:
         request.session["memories_view"] = view
     filters = _filters(request.GET)
-    context = {"workspace": workspace, "view": view, "filters": filters, "statuses": list(Status), "filtered": True}
+    context = {"workspace": workspace, "view": view, "filters": filters, "statuses": list(Status)}
     try:
         browse = parse(Browse, {**filters, **filled_in(request.GET, "cursor"), "timezone": browser_zone(request.GET)})
         memories = matching_memories(actor, workspace, browse)
         context |= show(memories, browse)
     except Invalid as refusal:
         return render(request, template, context | {"refusal": refusal}, status=refusal.status)
-    filtered = browse.model_dump(include=set(filters), exclude_defaults=True)
+    filtered = browse.model_dump(mode="json", include=set(filters), exclude_defaults=True)
     return render(request, template, context | {"browse": browse, "filtered": filtered, "count": memories.count()})
 
 

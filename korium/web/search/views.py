@@ -15,6 +15,7 @@ from orgs.access import Actor, Right
 from orgs.errors import Invalid
 from orgs.http.forms import filled_in
 from orgs.http.page_views import PageRequest, workspace_page
+from orgs.http.workspace_picker import choosable, picker, ticked_slugs
 from orgs.inputs import parse
 from orgs.models import Workspace
 from ranking.answers.answers import answer
@@ -44,8 +45,8 @@ def search_page(request: PageRequest, actor: Actor, workspace: Workspace) -> Htt
         }
 
     if typing:
-        return replace_url(_render(request, workspace, "_results.html", respond), request.get_full_path())
-    return _render(request, workspace, "search.html", respond)
+        return replace_url(_render(request, actor, workspace, "_results.html", respond), request.get_full_path())
+    return _render(request, actor, workspace, "search.html", respond)
 
 
 @require_safe
@@ -55,7 +56,7 @@ def answer_page(request: PageRequest, actor: Actor, workspace: Workspace) -> Htt
         given = answer(actor, workspace, query)
         return _with_cards(workspace, query, given.search, given.sources) | {"answer": given}
 
-    return _render(request, workspace, "search.html", respond)
+    return _render(request, actor, workspace, "search.html", respond)
 
 
 def _with_cards(workspace: Workspace, query: Query, found: SearchReply, results: list[Result]) -> dict[str, Any]:
@@ -64,11 +65,15 @@ def _with_cards(workspace: Workspace, query: Query, found: SearchReply, results:
 
 
 def _render(
-    request: PageRequest, workspace: Workspace, template: str, respond: Callable[[Query], dict[str, Any]]
+    request: PageRequest, actor: Actor, workspace: Workspace, template: str, respond: Callable[[Query], dict[str, Any]]
 ) -> HttpResponse:
     text, filters = request.GET.get("q", "").strip(), _filters(request.GET)
-    options = {"also": request.GET.getlist("also"), **filled_in(request.GET, "limit", "literal")}
+    also = ticked_slugs(request, "also")
+    options = {"also": also, **filled_in(request.GET, "limit", "literal")}
     context = {"workspace": workspace, "query": text, "filters": filters, **options}
+    if template == "search.html":
+        others = choosable(actor, workspace, "also")
+        context["picker"] = picker("also", others).ticking(list(others.filter(slug__in=also)))
     try:
         if text:
             asked = {"query": text, "timezone": browser_zone(request.GET), **filters, **options}

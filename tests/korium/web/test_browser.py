@@ -66,7 +66,7 @@ def test_a_subject_expands_and_selecting_a_node_opens_its_memory(browse, cast, a
 
 
 def test_hostile_text_stays_text_on_every_page(browse, cast, at, notes):
-    old = notes.save(HOSTILE + " old")
+    old = notes.save(HOSTILE + " old", scope=HOSTILE)
     names = dict.fromkeys(("title", "key", "scope", "source"), HOSTILE)
     memory = notes.save(HOSTILE, tags=[HOSTILE], metadata={"note": HOSTILE}, replaces=old.id, **names)
     transcript = notes.save(turns=[{"speaker": HOSTILE, "text": HOSTILE}], links=[memory.id])

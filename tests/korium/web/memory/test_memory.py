@@ -2,9 +2,11 @@ import html
 import re
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
-from memories.core.selectors import history_of
+from korium.web.memory import views
 from memories.models import Memory
 from memories.review.acts import pin_memory
 from tests.support.notes import Notes, turns
@@ -45,12 +47,23 @@ def test_replacing_keeps_the_history_readable_from_either_end(member, at, notes)
         assert member.get(at("memory", end)).context["history"] == [old, new]
 
 
-def test_a_longer_history_takes_no_more_queries(notes, django_assert_max_num_queries):
+def test_a_longer_history_takes_no_more_queries_and_shows_a_window(member, at, notes, monkeypatch):
+    monkeypatch.setattr(views, "VERSIONS_AROUND", 1)
     versions = [notes.save("Ship on day 0")]
-    for day in range(1, 9):
-        versions.append(notes.save(f"Ship on day {day}", replaces=versions[-1].id))
-    with django_assert_max_num_queries(6):
-        assert history_of(notes.actor, notes.workspace, versions[4].id) == versions
+
+    def queries_after(days):
+        for day in days:
+            versions.append(notes.save(f"Ship on day {day}", replaces=versions[-1].id))
+        member.get(at("memory", versions[1]))
+        with CaptureQueriesContext(connection) as queries:
+            reply = member.get(at("memory", versions[1]))
+        return len(queries), reply
+
+    few, _ = queries_after(range(1, 3))
+    many, reply = queries_after(range(3, 9))
+    assert many == few
+    assert reply.context["history"] == [*versions[:3], versions[-1]]
+    assert "4 of 9 versions" in reply.text
 
 
 def test_a_correction_that_comes_second_is_refused_and_kept_in_the_form(member, at, notes):

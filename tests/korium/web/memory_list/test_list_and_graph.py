@@ -6,6 +6,7 @@ from korium.web.graph import graph
 from korium.web.memory_list import views
 from memories.extraction.tasks import ENTITY_SCAN
 from memories.models import Memory
+from orgs.models import Workspace
 from tests.support.jobs import finish_jobs
 from tests.support.notes import turns
 
@@ -52,6 +53,7 @@ def test_the_list_takes_the_filters_of_the_rest_list_and_counts(member, at, note
         reply = member.get(at("memories", **query))
         assert (listed(reply), reply.context["count"]) == ([memory.id for memory in wanted], len(wanted))
     assert "2 memories match" in reply.text
+    assert "type: decision, lesson" in reply.text
 
 
 def test_a_bad_filter_is_named_beside_the_form(member, at):
@@ -157,3 +159,15 @@ def test_a_tag_lists_the_same_however_common_it_is(member, at, notes, monkeypatc
     tagged = [notes.save(text, age=age, tags=["food"]).id for age, text in enumerate(COOKING)]
     notes.save(DATABASES[0])
     assert listed(member.get(at("memories", tag="food"))) == tagged
+
+
+@pytest.mark.parametrize("page", ["home", "search", "memories"])
+def test_a_page_does_not_grow_with_the_organizations_workspaces(client, at, cast, page):
+    client.force_login(cast.admin.user)
+
+    def size_after_adding(numbers):
+        made = (Workspace(organization=cast.organization, slug=f"team-{n}", name=f"Team {n}") for n in numbers)
+        Workspace.objects.bulk_create(made)
+        return len(client.get(at(page)).content)
+
+    assert size_after_adding(range(100, 120)) == size_after_adding(range(120, 300))
