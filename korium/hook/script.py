@@ -119,7 +119,10 @@ class Session:
 
     def prompt(self) -> str:
         """Returns the relevant memories that this chat has not been given."""
-        query = typed_text(self.event["prompt"]).strip()[:QUERY_CHARACTERS]
+        query = typed_text(self.event["prompt"]).strip()
+        if len(query) > QUERY_CHARACTERS:
+            # Cut between words, or Korium would take the last half for a typing slip.
+            query = re.sub(r"\s\S{1,40}$", "", query[:QUERY_CHARACTERS])
         if len(query) < SHORTEST_PROMPT:
             return ""
         asked = {
@@ -140,9 +143,10 @@ class Session:
             return ""
         title, turns = read_log(Path(log))
         # Claude Code may run the hook before it has written its reply to the log.
-        last_reply = (self.event.get("last_assistant_message") or "").strip()
-        if turns and last_reply and not last_reply.endswith(turns[-1]["text"]):
-            turns.append({"speaker": "assistant", "text": last_reply.encode(errors="replace").decode()})
+        last_reply = storable(self.event.get("last_assistant_message") or "").strip()
+        is_logged = turns and turns[-1]["speaker"] == "assistant" and last_reply.endswith(turns[-1]["text"])
+        if turns and last_reply and not is_logged:
+            turns.append({"speaker": "assistant", "text": last_reply})
         for number, part in enumerate(parts_of(turns), 1):
             key = f"{self.client.name}/{self.id}" + (f"/{number}" if number > 1 else "")
             chat = {"key": key, "title": title, "turns": part, "finished": finished}
@@ -168,7 +172,7 @@ def scope_of(folder: str) -> str:
         scope = re.sub(r"(\.git)?/*$", "", f"{found[1]}/{found[2]}").lower()
     else:
         scope = Path(git(folder, "rev-parse", "--show-toplevel").strip() or folder).name
-    return scope.encode(errors="replace").decode()[-SCOPE_CHARACTERS:].strip()
+    return storable(scope)[-SCOPE_CHARACTERS:].strip()
 
 
 def git(folder: str, *arguments: str) -> str:
@@ -186,7 +190,7 @@ def read_log(path: Path) -> tuple[str, list[Json]]:
     if not chats:
         return "", []
     turns = [{"speaker": message.speaker, "text": message.text.strip()} for message in chats[-1].messages]
-    return typed_text(chats[-1].title)[:TITLE_CHARACTERS], turns
+    return storable(chats[-1].title)[:TITLE_CHARACTERS], turns
 
 
 def log_entries(path: Path) -> Iterator[Json]:
@@ -212,6 +216,10 @@ def parts_of(turns: list[Json]) -> list[list[Json]]:
             if text.strip():
                 parts[-1].append({"speaker": turn["speaker"], "text": text})
     return [part for part in parts if part]
+
+
+def storable(text: str) -> str:
+    return re.sub("[\x00\ud800-\udfff]", "\ufffd", text)
 
 
 def digest(value: Json) -> str:

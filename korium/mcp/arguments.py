@@ -5,10 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from orgs.http.parsers import require_few_values
+
 # Every chat pays for the schemas in tokens, and a refusal names any size limit. Some model providers also refuse a
 # tool over a `format` that they do not know.
 _LEFT_OUT = {"title", "format", "additionalProperties", "minLength", "maxLength", "minItems", "maxItems"}
-_EMPTY_DEFAULTS = (None, False, "", [])
+_EMPTY_DEFAULTS: tuple[object, ...] = (None, False, "", [])
 _LARGEST_STATED_MAXIMUM = 100_000
 # A path may hold a comma. No tag, type, id or workspace that an agent names does.
 _NOT_SPLIT_AT_COMMAS = {"files", "turns"}
@@ -52,6 +54,7 @@ def normalise_arguments(sent: dict[str, Any], schema: dict[str, Any]) -> dict[st
 def _as_kind(name: str, value: Any, kind: str | None) -> Any:
     if kind not in ("array", "object") or not isinstance(value, str):
         return value
+    require_few_values(value.encode(errors="replace"))
     try:
         decoded = json.loads(value)
     except (ValueError, RecursionError):

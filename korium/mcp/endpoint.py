@@ -1,8 +1,11 @@
 """The ASGI application at /mcp. It checks the host and the token itself, as Django's middleware does not run here."""
 
 import time
+from functools import lru_cache
 from io import BytesIO
+from typing import Any
 
+from anyio import to_thread
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
@@ -14,7 +17,7 @@ from starlette.requests import Request as StarletteRequest
 from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from korium.mcp.server import ACTOR, ORIGINAL_ARGUMENTS, server
+from korium.mcp.server import CALLER, Caller, server
 from korium.mcp.surrogates import without_lone_surrogates
 from korium.mcp.threads import in_thread
 from korium.monitoring.middleware import observe
@@ -22,8 +25,13 @@ from orgs.access import Actor
 from orgs.bearer_tokens import BadToken
 from orgs.errors import KoriumError
 from orgs.http.api_errors import error_body, error_headers
+from orgs.http.parsers import require_few_values
+from orgs.models import Organization
 from orgs.oauth.addresses import challenge
 from orgs.oauth.grants import McpAuthentication
+
+# Checking a body of this size takes less time than handing it to a thread.
+SMALL_BODY = 10_000
 
 _transport = StreamableHTTPSessionManager(
     server,
@@ -50,16 +58,22 @@ class _Endpoint:
 
         request = ASGIRequest(scope, BytesIO())
         try:
-            actor = await in_thread(_authenticate, request)
-            body, arguments = without_lone_surrogates(await StarletteRequest(scope, receive).body())
+            actor, tenant = await in_thread(_authenticate, request)
+            sent = await StarletteRequest(scope, receive).body()
+            body, arguments = _checked(sent) if len(sent) < SMALL_BODY else await to_thread.run_sync(_checked, sent)
         except KoriumError as error:
             headers = {"WWW-Authenticate": challenge(request)} if isinstance(error, BadToken) else error_headers(error)
             await JSONResponse(error_body(error), error.status, headers)(scope, receive, observed)
         except ClientDisconnect:
             pass
         else:
-            scope = {**scope, ACTOR: actor, ORIGINAL_ARGUMENTS: arguments}
+            scope = {**scope, CALLER: Caller(actor, tenant, arguments)}
             await _transport.handle_request(scope, _replaying(body, receive), observed)
+
+
+def _checked(body: bytes) -> tuple[bytes, dict[str, Any] | None]:
+    require_few_values(body)
+    return without_lone_surrogates(body)
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:
@@ -72,13 +86,21 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
     return replay
 
 
-def _authenticate(request: ASGIRequest) -> Actor:
+def _authenticate(request: ASGIRequest) -> tuple[Actor, str]:
+    """Returns the agent, and the tenant whose share of the database connections its tools use."""
     try:
         request.get_host()
     except DisallowedHost:
         raise KoriumError("Korium does not know this host name. Its operator can set KORIUM_ALLOWED_HOSTS.") from None
     _, actor = McpAuthentication().authenticate(Request(request))
-    return actor.as_agent()
+    assert actor.token
+    organization_id = actor.token.organization_id
+    return actor.as_agent(), _slug_of(organization_id) if organization_id else f"person {actor.token.owner_id}"
+
+
+@lru_cache(maxsize=10_000)
+def _slug_of(organization_id: int) -> str:
+    return Organization.objects.values_list("slug", flat=True).get(id=organization_id)
 
 
 mcp_endpoint = _Endpoint()

@@ -9,7 +9,7 @@ from korium.mcp.memory_summary import for_previews, preview_of
 from korium.mcp.reply_size import Reply, fitted
 from korium.mcp.tool import MemoryId, tool
 from memories.core.browse import Browse
-from memories.core.selectors import get_memory, history_of, matching_memories
+from memories.core.selectors import get_memory, matching_memories, version_ids
 from memories.models import Memory
 from memories.review.relations import conflicts_of
 from orgs.access import Actor, Right
@@ -101,8 +101,8 @@ def _page(actor: Actor, workspace: Workspace, arguments: Listing) -> Reply:
 def korium_trace(actor: Actor, workspace: Workspace, arguments: Trace) -> Reply:
     """Get a memory's versions, oldest first, and its links and conflicts."""
     memory = get_memory(actor, workspace, arguments.memory_id)
-    versions = history_of(actor, workspace, memory.id)
-    related = [("history", version.id) for version in versions]
+    versions = version_ids(actor, workspace, memory.id)
+    related = [("history", version) for version in versions]
     related += [("links", link.target_id) for link in memory.links.all()]
     pairs = conflicts_of(memory).order_by("created_at").values_list("memory", "other")
     related += [("conflicts", one if other == memory.id else other) for one, other in pairs]
@@ -114,7 +114,7 @@ def korium_trace(actor: Actor, workspace: Workspace, arguments: Trace) -> Reply:
         lists: Reply = {"history": [], "links": [], "conflicts": []}
         for (kind, _), preview in zip(read, shown, strict=False):
             lists[kind].append(preview)
-        reply = {"note": QUOTED_DATA, "memory_id": str(memory.id), "latest_id": str(versions[-1].id)}
+        reply = {"note": QUOTED_DATA, "memory_id": str(memory.id), "latest_id": str(versions[-1])}
         return reply | lists | _skipped(len(waiting), len(shown), arguments.skip)
 
     return fitted([preview_of(row) for _, row in read], build)

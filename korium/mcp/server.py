@@ -4,6 +4,7 @@ This uses the SDK's low-level server, so that the tools share their input shapes
 """
 
 import logging
+from dataclasses import dataclass
 from typing import Any
 
 from mcp import MCPError, types
@@ -15,11 +16,11 @@ from korium.mcp.reconstruct_tool import korium_reconstruct
 from korium.mcp.reply_size import MAX_REPLY_CHARACTERS
 from korium.mcp.threads import in_thread
 from korium.mcp.write_tools import agent_capture, korium_confirm, korium_extract, korium_feedback, korium_relation
+from korium.pool_shares import share_of
+from orgs.access import Actor
 from orgs.errors import KoriumError
 
-# Keys that the endpoint adds to the ASGI scope.
-ACTOR = "korium.actor"
-ORIGINAL_ARGUMENTS = "korium.original_arguments"
+CALLER = "korium.caller"
 INSTRUCTIONS = (
     "Korium is this team's shared memory. Call korium_brief when you start work, and korium_recall before you "
     "decide something or ask a person what the team may already know. Use agent_capture for what will matter later: "
@@ -51,6 +52,16 @@ TOOLS = {
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Caller:
+    """What the endpoint found out about a request. It travels in the ASGI scope, under CALLER."""
+
+    actor: Actor
+    tenant: str
+    original_arguments: dict[str, Any] | None
+    """Set if the arguments had to be changed for the SDK to parse them."""
+
+
 async def _list_tools(context: ServerRequestContext[Any], _: Any) -> types.ListToolsResult:
     return types.ListToolsResult(tools=[tool.definition for tool in TOOLS.values()])
 
@@ -59,10 +70,11 @@ async def _call_tool(context: ServerRequestContext[Any], call: types.CallToolReq
     assert context.request
     if call.name not in TOOLS:
         raise MCPError(types.INVALID_PARAMS, f"Unknown tool. Use one of: {', '.join(TOOLS)}.")
-    scope = context.request.scope
-    arguments = scope[ORIGINAL_ARGUMENTS] or call.arguments or {}
+    caller: Caller = context.request.scope[CALLER]
+    arguments = caller.original_arguments or call.arguments or {}
     try:
-        return _result(await in_thread(TOOLS[call.name].call, scope[ACTOR], arguments))
+        async with share_of(caller.tenant):
+            return _result(await in_thread(TOOLS[call.name].call, caller.actor, arguments))
     except KoriumError as error:
         # The message may name an unknown field, of any length and with any characters.
         return _result(error.message[: MAX_REPLY_CHARACTERS // 4].encode(errors="replace").decode(), failed=True)

@@ -33,7 +33,7 @@ class McpAuthentication(BearerAuthentication):
         valid = AccessToken.objects.filter(token_checksum=hash_of(secret), expires__gt=timezone.now())
         grants = OAuthGrant.objects.filter(token_family__in=valid.values("refresh_token__token_family"))
         if token_hash := grants.values_list("token__hash", flat=True).first():
-            return bearer_tokens.authenticate_hash(token_hash)
+            return bearer_tokens.authenticate_hash(token_hash, self.address)
         raise bearer_tokens.BadToken("This access token has expired or has been revoked. Refresh it, or sign in again.")
 
 

@@ -6,7 +6,8 @@ from functools import cached_property
 from uuid import UUID
 
 from memories.core.credentials import mask_credentials
-from ranking.brief.excerpts import excerpt
+from memories.index.terms import matched_spans
+from ranking.brief.excerpts import excerpt_around
 from ranking.brief.quoted_data import quoted
 
 CUT_MARK = " (cut; korium_reconstruct has the rest)"
@@ -34,17 +35,23 @@ class Entry:
     stale: bool = False
     newer: UUID | None = None
     conflicts: tuple[UUID, ...] = ()
+    query: str = ""
+    """The words to keep if the text is shortened."""
 
-    def line(self, width: int, query: str = "") -> str:
+    def line(self, width: int) -> str:
         """Writes the entry with credentials masked. `width` limits the quoted text, escapes included."""
         length = width
-        while (excess := len(quoted(text := excerpt(self._masked_text, query, length))) - width) > 0:
+        while (excess := len(quoted(text := excerpt_around(self._masked_text, self._matches, length))) - width) > 0:
             length = max(1, length - max(1, excess // 6))
         return f"- {self._label}: {quoted(text)}{'' if self.whole and text == self._masked_text else CUT_MARK}"
 
     @cached_property
     def _masked_text(self) -> str:
         return mask_credentials(self.text)
+
+    @cached_property
+    def _matches(self) -> list[tuple[int, int]]:
+        return matched_spans(self._masked_text, self.query) if self.query else []
 
     @cached_property
     def _label(self) -> str:

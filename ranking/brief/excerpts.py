@@ -16,9 +16,14 @@ def searched_words(query: str, understood: Understood) -> str:
 
 def excerpt(text: str, query: str, width: int) -> str:
     """Returns at most `width` characters: the stretch that holds the most different words of the query."""
+    return excerpt_around(text, matched_spans(text, query) if query and len(text) > width else [], width)
+
+
+def excerpt_around(text: str, spans: Sequence[tuple[int, int]], width: int) -> str:
+    """As `excerpt`, for a caller that has found the matches already."""
     if len(text) <= width:
         return text
-    start = _best_start(text, matched_spans(text, query) if query else [], width - 1)
+    start = _best_start(text, spans, width - 1)
     return ELLIPSIS + text[start : start + width - 1] if start else text[:width]
 
 
@@ -31,8 +36,8 @@ def _best_start(text: str, spans: Sequence[tuple[int, int]], width: int) -> int:
         return sum(map(len, inside))
 
     # Near the end it starts earlier, so as to use the whole width.
-    starts = (_start_before(text, min(first, len(text) - width + lead), lead) for first, _ in spans)
-    return max([0, *starts], key=score)
+    starts = {_start_before(text, min(first, len(text) - width + lead), lead) for first, _ in spans}
+    return max([0, *sorted(starts)], key=score)
 
 
 def _start_before(text: str, position: int, reach: int) -> int:

@@ -18,6 +18,8 @@ from ranking.search.schemas import MAX_RESULT_CHARACTERS, Result, SearchReply
 from ranking.search.search import search
 
 MAX_GIVEN = 500
+# Nobody asked for these, and they come with every prompt.
+AUTOMATIC_RESULTS = 5
 # Fewer memories that can each be understood serve better than many fragments.
 USEFUL_WIDTH = 400
 SHORTEST_WIDTH = 20
@@ -53,16 +55,17 @@ class Recall(BaseModel):
 
 
 def write_recall(actor: Actor, workspace: Workspace, request: RecallRequest) -> Recall:
-    query = parse(Query, request.model_dump(include=set(Query.model_fields)))
+    limit = {"limit": AUTOMATIC_RESULTS} if request.automatic else {}
+    query = parse(Query, request.model_dump(include=set(Query.model_fields)) | limit)
     found = search(actor, workspace, query, without=request.chat_ids)
     known = set(request.given)
     wanted = [r for r in found.results if not r.weak and known.isdisjoint([str(r.memory_id), _part_name(r)])]
     if not wanted:
         return Recall(text=NOTHING.format(search_id=found.search_id), search_id=found.search_id, given=[])
     header = _header(found, request.max_characters // 4)
-    entries = [_entry(result, workspace, request.scope) for result in wanted]
-    room = request.max_characters - len(header)
-    lines = _fit(entries, searched_words(request.query, found.understood), room)
+    words = searched_words(request.query, found.understood)
+    entries = [_entry(result, workspace, request.scope, words) for result in wanted]
+    lines = _fit(entries, room=request.max_characters - len(header))
     footer = [LEFT_OUT.format(count=len(entries) - len(lines))] if len(lines) < len(entries) else []
     given = list(dict.fromkeys(map(_part_name, wanted[: len(lines)])))
     return Recall(text="\n".join([header, *lines, *footer]), search_id=found.search_id, given=given)
@@ -74,20 +77,20 @@ def _header(found: SearchReply, reading_width: int) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _fit(entries: list[Entry], query: str, room: int) -> list[str]:
+def _fit(entries: list[Entry], room: int) -> list[str]:
     """Returns the lines of as many entries as fit at a useful width, widened to fill the room."""
 
     def overflows(count: int, width: int) -> bool:
         footer = len(LEFT_OUT) if count < len(entries) else 0
-        return footer + sum(len(entry.line(width, query)) + 1 for entry in entries[:count]) > room
+        return footer + sum(len(entry.line(width)) + 1 for entry in entries[:count]) > room
 
     count = next((count for count in range(len(entries), 1, -1) if not overflows(count, USEFUL_WIDTH)), 1)
     widths = range(SHORTEST_WIDTH, MAX_RESULT_CHARACTERS + 200, 20)
     fitting = bisect_left(widths, True, key=lambda width: overflows(count, width))
-    return [entry.line(widths[fitting - 1], query) for entry in entries[:count]] if fitting else []
+    return [entry.line(widths[fitting - 1]) for entry in entries[:count]] if fitting else []
 
 
-def _entry(result: Result, workspace: Workspace, scope: str) -> Entry:
+def _entry(result: Result, workspace: Workspace, scope: str, query: str) -> Entry:
     return Entry(
         id=result.memory_id,
         type=result.type,
@@ -103,6 +106,7 @@ def _entry(result: Result, workspace: Workspace, scope: str) -> Entry:
         stale=result.stale,
         newer=result.newer,
         conflicts=tuple(result.conflicts),
+        query=query,
     )
 
 

@@ -172,6 +172,12 @@ def test_half_an_emoji_is_named_as_over_rest(cast, api, agent, server):
     assert Memory.objects.get().text == "Shipped \N{ROCKET}, not \\ud83d"
 
 
+def test_body_of_countless_values_is_refused_unparsed(agent):
+    assert "JSON values" in agent.refused("agent_capture", text="A note.", metadata=json.dumps({"a": [[]] * 150_000}))
+    with pytest.raises(MCPError):
+        agent.call("agent_capture", text="A note.", metadata={"a": [[]] * 150_000})
+
+
 def test_title_key_and_scope_are_saved_shown_and_filtered_by(agent):
     names = {"title": "Diet", "key": "diet", "scope": "user-1"}
     old = agent.capture("Is vegetarian.", **names)

@@ -90,6 +90,12 @@ def test_recall_warns_of_a_conflict_and_masks_credentials(cast, save, recall):
     assert f'stale, probably updated by {new.id}, conflicts with that one: "Builds take an hour with [masked]."' in line
 
 
+def test_automatic_recall_gives_at_most_five(save, recall):
+    for name in ("Ada", "Ben", "Cy", "Dee", "Eve", "Flo", "Gus"):
+        save(f"{name} reviews the invoice job.")
+    assert [len(recall("invoice job", automatic=automatic).given) for automatic in (False, True)] == [7, 5]
+
+
 def test_chats_own_turns_do_not_crowd_out_the_teams_memory(save, recall):
     note = save("The invoice job rounds half to even, which finance asked for.")
     turns = [{"speaker": "user", "text": f"How does the invoice job round, try {number}?"} for number in range(40)]
