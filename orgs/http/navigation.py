@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from django.db.models import QuerySet, Window
+from django.db.models import Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest
 
@@ -20,7 +20,7 @@ MENU_LENGTH = 15
 class OrganizationMenu:
     organization: Organization
     workspaces: list[Workspace]
-    has_more: bool = False
+    has_more: bool
 
 
 class Navigation:
@@ -30,14 +30,17 @@ class Navigation:
     @cached_property
     def menus(self) -> list[OrganizationMenu]:
         """The person's organizations, each with its first MENU_LENGTH workspaces that are not archived."""
+        if not self._actor:
+            return []
         number = Window(RowNumber(), partition_by="organization", order_by=("place", "name", "id"))
-        rows = self._readable().filter(archived_at=None).annotate(number=number).filter(number__lte=MENU_LENGTH + 1)
-        return _by_organization(rows, MENU_LENGTH)
-
-    @cached_property
-    def organizations(self) -> list[OrganizationMenu]:
-        """The person's organizations, each with all of its readable workspaces."""
-        return _by_organization(self._readable(), None)
+        numbered = workspaces_with_role(self._actor, Role.VIEWER).filter(archived_at=None).annotate(number=number)
+        rows = numbered.filter(number__lte=MENU_LENGTH + 1).order_by("organization__name", "organization", "number")
+        menus = []
+        for organization, group in groupby(rows, key=lambda workspace: workspace.organization):
+            found = list(group)
+            shown = sorted(found[:MENU_LENGTH], key=lambda workspace: workspace.is_personal)
+            menus.append(OrganizationMenu(organization, shown, has_more=len(found) > MENU_LENGTH))
+        return menus
 
     @cached_property
     def workspace(self) -> Workspace | None:
@@ -72,20 +75,6 @@ class Navigation:
     def _actor(self) -> Actor | None:
         user = getattr(self._request, "user", None)
         return Actor(user) if isinstance(user, User) else None
-
-    def _readable(self) -> QuerySet[Workspace]:
-        assert self._actor
-        return workspaces_with_role(self._actor, Role.VIEWER)
-
-
-def _by_organization(rows: QuerySet[Workspace], most: int | None) -> list[OrganizationMenu]:
-    ordered = rows.order_by("organization__name", "organization", "place", "name", "id")
-    menus = []
-    for organization, group in groupby(ordered, key=lambda workspace: workspace.organization):
-        found = list(group)
-        shown = sorted(found[:most], key=lambda workspace: workspace.is_personal)
-        menus.append(OrganizationMenu(organization, shown, has_more=len(found) > len(shown)))
-    return menus
 
 
 def navigation(request: HttpRequest) -> dict[str, Navigation]:
