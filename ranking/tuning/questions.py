@@ -133,14 +133,16 @@ def get_question(actor: Actor, workspace: Workspace, question_id: int) -> SavedQ
 
 def covered_workspaces(actor: Actor, workspace: Workspace) -> list[Workspace]:
     """The workspaces that tuning here covers. One strength serves all, so the top one's admins get every shared one."""
-    if workspace.is_top and is_organization_admin(actor, workspace.organization):
+    if _covers_organization(actor, workspace):
         return [place for place in readable_workspaces(actor, workspace.organization) if not place.is_personal]
     return [workspace]
 
 
 def has_questions(actor: Actor, workspace: Workspace) -> bool:
     _require_reader(actor, workspace)
-    return Question.objects.filter(workspace__in=covered_workspaces(actor, workspace)).exists()
+    if _covers_organization(actor, workspace):
+        return Question.objects.filter(workspace__organization=workspace.organization, workspace__owner=None).exists()
+    return Question.objects.filter(workspace=workspace).exists()
 
 
 def covered_questions(actor: Actor, workspace: Workspace, only: Collection[int] | None = None) -> list[SavedQuestion]:
@@ -160,6 +162,10 @@ def as_saved(questions: Iterable[Question], workspaces: Sequence[Workspace]) -> 
             answers[row.question_id].append(answer)
     by_id = {workspace.id: workspace for workspace in workspaces}
     return [SavedQuestion(row.id, by_id[row.workspace_id], row.query, answers[row.id]) for row in questions]
+
+
+def _covers_organization(actor: Actor, workspace: Workspace) -> bool:
+    return workspace.is_top and is_organization_admin(actor, workspace.organization)
 
 
 def _require_reader(actor: Actor, workspace: Workspace) -> None:
