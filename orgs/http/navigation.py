@@ -1,5 +1,6 @@
 """The `nav` template variable, for the sidebar. Each part is queried only if a template reads it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,7 @@ MENU_LENGTH = 15
 @dataclass(frozen=True)
 class OrganizationMenu:
     organization: Organization
-    workspaces: list[Workspace]
+    workspaces: Sequence[Workspace]
     has_more: bool
 
 
