@@ -103,13 +103,13 @@ def _mend_histories(change: Change, plan: Forgetting) -> None:
     is archived, from where it can be restored.
     """
     erased: dict[UUID | None, Memory] = {memory.id: memory for memory in plan.memories}
-    merges = Origin.objects.filter(memory__in=erased, relation=Origin.Relation.MERGE)
+    merges = Origin.objects.filter(memory__in=plan.ids, relation=Origin.Relation.MERGE)
     returning = {memory.id for memory in plan.relatives.versions + plan.relatives.near_copies}
     returning.update(merges.values_list("source", flat=True))
     was_current = {memory.id for memory in plan.memories if memory.status == Status.CURRENT}
     # So that what is about to be deleted is no one's current twin.
     Memory.objects.filter(id__in=was_current).update(status=Status.ARCHIVED)
-    for memory in Memory.objects.filter(replaced_by__in=erased).exclude(id__in=erased).order_by("-saved_at"):
+    for memory in Memory.objects.filter(replaced_by__in=plan.ids).exclude(id__in=plan.ids).order_by("-saved_at"):
         last = erased[memory.replaced_by_id]
         while last.replaced_by_id in erased:
             last = erased[last.replaced_by_id]
