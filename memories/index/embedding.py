@@ -1,9 +1,11 @@
 """The local embedding model."""
 
 import functools
+import re
 import threading
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +15,13 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from numpy.typing import NDArray
 
-from memories.index.english import question_frame
+from memories.index.english import question_frame, stem
+from memories.index.folding import fold
 from memories.index.transformer import Transformer, fetch_model, on_every_core
 
 Vector = NDArray[np.float32]
 
+SPEAKER_WEIGHT = 0.4
 # Questions with their answers. Their cosines, matched and mismatched, give each model's own scale.
 _CALIBRATION = {
     "When does the library close?": "The reading rooms are open until eight in the evening.",
@@ -31,6 +35,7 @@ _CALIBRATION = {
 }
 
 _loading = threading.Lock()
+_query_threads = ThreadPoolExecutor(thread_name_prefix="embed-query")
 
 
 class _Recipe(NamedTuple):
@@ -81,12 +86,31 @@ class Embedder:
             raise ImproperlyConfigured(f"KORIUM_EMBEDDING_MODEL must give a vector per token; {recipe.name} does not.")
 
     def embed(self, text: str) -> Vector:
-        return self._pooled(self._recipe.text_prefix, _normal_width(text))
+        lead_in = f"{self._recipe.text_prefix} " if self._recipe.text_prefix else ""
+        return self._pooled(self._model.run(lead_in + _normal_width(text))[0])
 
     def embed_query(self, query: str) -> Vector:
-        """Embeds a query. The model reads every word, but "which", "did" and the like are left out of the mean."""
-        query = _normal_width(query)
-        return self._pooled(settings.KORIUM_EMBEDDING_QUERY_PREFIX.strip(), query, question_frame(query))
+        return self.read_query(query)(())
+
+    def read_query(self, query: str) -> Callable[[Collection[str]], Vector]:
+        """Runs the model on a query. Returns a function from the stems that name a speaker to the query's vector.
+
+        The model reads every word, but "which", "did" and the like are left out of the mean. A speaker's name counts
+        for less, or every greeting that holds it would be near.
+        """
+        prefix = settings.KORIUM_EMBEDDING_QUERY_PREFIX.strip()
+        lead_in, query = f"{prefix} " if prefix else "", _normal_width(query)
+        tokens, spans = self._model.run(lead_in + query)
+        ends, frame = [end - len(lead_in) for _, end in spans], question_frame(query)
+
+        def vector(speakers: Collection[str]) -> Vector:
+            words = re.finditer(r"\w+", query) if speakers else ()
+            weights = dict.fromkeys(frame, 0.0)
+            weights |= {word.span(): SPEAKER_WEIGHT for word in words if stem(fold(word[0]).casefold()) in speakers}
+            by_end = {at + 1: weight for span, weight in weights.items() for at in range(*span)}
+            return self._pooled(tokens, np.array([by_end.get(end, 1.0) for end in ends], dtype=np.float32))
+
+        return vector
 
     def knows(self, word: str) -> bool:
         """Whether the word is one token of the model's vocabulary, as only real and fairly common words are."""
@@ -107,14 +131,20 @@ class Embedder:
     def embed_all(self, texts: Iterable[str]) -> dict[str, Vector]:
         return on_every_core(self.embed, texts)
 
-    def _pooled(self, prefix: str, text: str, left_out: Collection[tuple[int, int]] = ()) -> Vector:
-        lead_in = f"{prefix} " if prefix else ""
-        tokens, spans = self._model.run(lead_in + text)
+    def _pooled(self, tokens: NDArray[np.float32], weights: NDArray[np.float32] | None = None) -> Vector:
         if self._recipe.pooling == "cls":
             return unit_length(tokens[0])
-        if left_out:
-            tokens = tokens[[(start - len(lead_in), end - len(lead_in)) not in left_out for start, end in spans]]
-        return unit_length(tokens.sum(axis=0))
+        return unit_length(tokens.sum(axis=0) if weights is None else weights @ tokens)
+
+
+class QueryEmbedding:
+    """Runs the model in another thread, so that the search goes on meanwhile."""
+
+    def __init__(self, query: str) -> None:
+        self._running = _query_threads.submit(lambda: embedder().read_query(query))
+
+    def vector(self, speakers: Collection[str]) -> Vector:
+        return self._running.result()(speakers)
 
 
 def _normal_width(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
@@ -12,13 +11,15 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from memories.index.connection import reading_connection
-from memories.index.embedding import Vector, embedder
+from memories.index.embedding import QueryEmbedding, Vector, embedder
+from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
 from memories.index.hit_rows import most_important, read_cosines, read_hits, read_links
 from memories.index.meaning import nearest
-from memories.index.snapshot import Snapshot, read_snapshots
+from memories.index.snapshot import Snapshot, holders_of, read_snapshots
 from memories.index.spelling import guess_words, with_guesses
+from memories.index.terms import speaker_term
 from memories.index.version import usable_models
 from memories.index.words import QueryWords, WordStatistics, best_by_words, score_words
 
@@ -26,8 +27,6 @@ from memories.index.words import QueryWords, WordStatistics, best_by_words, scor
 LARGEST_PERIOD_SCANNED = 500
 # The newest entries are taken from those that hold this share of what the best entry holds of the query.
 NEWEST_HOLD_AT_LEAST = 0.8
-
-_embedding_threads = ThreadPoolExecutor(thread_name_prefix="embed-query")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +38,6 @@ class Halves:
     passages: list[Hit]
 
 
-def start_embedding(query: str) -> Callable[[], Vector]:
-    """Embeds in another thread, so that the search goes on meanwhile. Call the result to wait for the vector."""
-    return _embedding_threads.submit(lambda: embedder().embed_query(query)).result
-
-
 class Lookup:
     """With `period` or `newest`, the passages also include the period's best matches, or the newest good ones."""
 
@@ -53,40 +47,52 @@ class Lookup:
         query: str,
         *,
         filters: Filters = NO_FILTERS,
-        embedding: Callable[[], Vector] | None = None,
+        embedding: QueryEmbedding | Callable[[], Vector] | None = None,
         period: Sequence[Span] = (),
         newest: bool = False,
         guess: bool = False,
     ) -> None:
-        self._embedding = embedding
+        self._embedding = embedding or QueryEmbedding(query)
         self._period, self._newest = period, newest
         self._database = reading_connection()
         self.query = query
         self.guesses: dict[str, str] = {}
         self.rests_on_guess = False
         """The query's only significant word was guessed."""
-        words = self._read_words(workspace_ids, filters)
-        if guess and (unknown := {term for term, holders in self.statistics.holders.items() if not holders}):
+        words = QueryWords.of(query)
+        dated = [Span()] if newest else period
+
+        def read(terms: Iterable[str]) -> list[Snapshot]:
+            return read_snapshots(self._database, workspace_ids, terms, filters, dated)
+
+        snapshots = read(words.terms)
+        if guess and (unknown := {term for term in words.weights if not holders_of(term, snapshots)}):
             self.guesses = guess_words(self._database, workspace_ids, query, unknown)
         if self.guesses:
-            self.query = with_guesses(query, self.guesses)
-            # In a longer query the other words give the meaning, and a wrong guess would mislead the model.
-            typed = next(iter(self.guesses))
-            self.rests_on_guess = len(words.weights) == 1 and (len(query.split()) == 1 or not embedder().knows(typed))
-            if self.rests_on_guess:
-                self._embedding = start_embedding(self.query)
-            words = self._read_words(workspace_ids, filters)
-        scored = {key: score_words(snapshot, words, self.statistics) for key, snapshot in self._snapshots.items()}
+            snapshots = read({*words.terms, *QueryWords.of(with_guesses(query, self.guesses)).terms})
+            words = self._take_guesses(words, snapshots)
+        self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
+        self._speakers = [name for name in words.names if holders_of(speaker_term(name), snapshots)]
+        self.statistics = WordStatistics.of(words, snapshots)
+        scored = {snapshot.workspace_id: score_words(snapshot, words, self.statistics) for snapshot in snapshots}
         self._scores = {key: scores for key, (scores, _) in scored.items()}
         self._held = {key: held for key, (_, held) in scored.items()}
 
-    def _read_words(self, workspace_ids: Sequence[int], filters: Filters) -> QueryWords:
-        words = QueryWords.of(self.query)
-        dated = [Span()] if self._newest else self._period
-        snapshots = read_snapshots(self._database, workspace_ids, words.terms, filters, dated)
-        self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
-        self.statistics = WordStatistics.of(words, snapshots)
-        return words
+    def _take_guesses(self, typed: QueryWords, snapshots: list[Snapshot]) -> QueryWords:
+        """Puts the guesses into the query, except one for a real word that no entry has beside the other words."""
+        others = [term for term, weight in typed.weights.items() if weight == 1 and holders_of(term, snapshots)]
+        real = set(filter(embedder().knows, self.guesses))
+        self.guesses = {
+            word: meant
+            for word, meant in self.guesses.items()
+            if word not in real or any(snapshot.holds_together([*others, stem(meant)]) for snapshot in snapshots)
+        }
+        # In a longer query the other words give the meaning, and a wrong guess would mislead the model.
+        self.rests_on_guess = len(typed.weights) == 1 and (not real or len(self.query.split()) == 1)
+        self.query = with_guesses(self.query, self.guesses)
+        if self.rests_on_guess:
+            self._embedding = QueryEmbedding(self.query)
+        return QueryWords.of(self.query)
 
     @cached_property
     def words_only(self) -> bool:
@@ -97,7 +103,9 @@ class Lookup:
     def _vector(self) -> HalfVector | None:
         if self.words_only:
             return None
-        return HalfVector(self._embedding() if self._embedding else embedder().embed_query(self.query))
+        if isinstance(self._embedding, QueryEmbedding):
+            return HalfVector(self._embedding.vector(self._speakers))
+        return HalfVector(self._embedding())
 
     def word_score(self, hit: Hit) -> float:
         return self._at(self._scores, hit.workspace_id, hit.number)
@@ -161,14 +169,17 @@ class Lookup:
         return Halves(by_words, each_once(_meaning_half(passages, meaning), _cosine), passages)
 
     def _best_of_period(self, snapshot: Snapshot, count: int) -> list[int]:
-        # The spans are in order of preference, and the later ones together get no more places than the first.
+        """Searches the first span, and then the others together, with fewer places."""
         numbers = []
-        for spans in filter(None, [self._period[:1], self._period[1:]]):
+        for spans, places in ((self._period[:1], count), (self._period[1:], count // 2)):
             inside = snapshot.passing(snapshot.saved_in(spans))
-            numbers += best_by_words(self._database, snapshot, self._scores[snapshot.workspace_id] * inside, count)
-            size = np.count_nonzero(inside)
-            if self._vector and size and (size <= LARGEST_PERIOD_SCANNED or not snapshot.graph_dimensions):
-                numbers += nearest(self._database, replace(snapshot, allowed=inside), self._vector, count)
+            if size := np.count_nonzero(inside):
+                scores = self._scores[snapshot.workspace_id] * inside
+                numbers += best_by_words(self._database, snapshot, scores, places)
+                if self._vector and (
+                    not snapshot.graph_dimensions or (places == count and size <= LARGEST_PERIOD_SCANNED)
+                ):
+                    numbers += nearest(self._database, replace(snapshot, allowed=inside), self._vector, places)
         return numbers
 
     def _newest_matches(self, snapshot: Snapshot, count: int) -> list[int]:

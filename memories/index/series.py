@@ -1,9 +1,14 @@
 """Notes that state successive values of one thing, such as "Update ruff to 0.5" and "Update ruff to 0.6"."""
 
 import re
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import OuterRef, Subquery
 
 from memories.index.english import COMMON_WORDS, stem
 from memories.index.folding import fold
+from memories.models import Entry
 from memories.sameness import short_digest
 
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n")
@@ -31,3 +36,13 @@ def series_of(text: str, title: str, scope: str) -> int | None:
         elif token not in _FILLER or token in {"no", "not"}:
             subject.append("updat" if stem(token) in _UPDATING else stem(token))
     return short_digest(scope, title, *subject) if states_a_value and {*subject} - {"updat"} else None
+
+
+def latest_in_series(memory_ids: Collection[UUID]) -> dict[UUID, UUID]:
+    """Maps each of the notes that has later ones in its series to the newest of those."""
+    later = Entry.objects.filter(
+        series=OuterRef("series"), workspace=OuterRef("workspace"), saved_at__gt=OuterRef("saved_at")
+    )
+    newest = Subquery(later.order_by("-saved_at").values("memory_id")[:1])
+    pairs = Entry.objects.filter(memory__in=memory_ids, series__isnull=False).values_list("memory_id", newest)
+    return {memory_id: newer for memory_id, newer in pairs if newer}

@@ -68,6 +68,9 @@ class Snapshot:
     def holding(self, any_of: Iterable[str]) -> Mask:
         return self.mask(self.postings[term] for term in any_of)
 
+    def holds_together(self, terms: Iterable[str]) -> bool:
+        return bool(np.logical_and.reduce([self.holding([term]) for term in terms]).any())
+
     def saved_in(self, spans: Iterable[Span]) -> Mask:
         return self.mask(self.saved[span.holds(self.saved["value"])] for span in spans)
 
@@ -87,6 +90,10 @@ class Snapshot:
             if len(first) == most:
                 break
         return list(first.values())
+
+
+def holders_of(term: str, snapshots: Iterable[Snapshot]) -> int:
+    return sum(len(snapshot.postings[term]) for snapshot in snapshots)
 
 
 def read_snapshots(

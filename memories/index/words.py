@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from memories.index.connection import Connection, run
 from memories.index.passages import OWN_WORDS
-from memories.index.snapshot import Snapshot
+from memories.index.snapshot import Snapshot, holders_of
 from memories.index.terms import listener_term, names_in, query_terms, speaker_term
 
 Scores = NDArray[np.float32]
@@ -31,13 +31,14 @@ _FIRST_OF_TIED = """
 @dataclass(frozen=True, slots=True)
 class QueryWords:
     weights: Mapping[str, float]
+    names: Sequence[str]
     speakers: Sequence[str]
     listeners: Sequence[str]
 
     @classmethod
     def of(cls, query: str) -> "QueryWords":
         names = names_in(query)
-        return cls(query_terms(query), list(map(speaker_term, names)), list(map(listener_term, names)))
+        return cls(query_terms(query), names, list(map(speaker_term, names)), list(map(listener_term, names)))
 
     @property
     def terms(self) -> list[str]:
@@ -58,7 +59,7 @@ class WordStatistics:
     def of(cls, words: QueryWords, snapshots: Collection[Snapshot]) -> "WordStatistics":
         entry_count = sum(snapshot.entry_count for snapshot in snapshots)
         mean_length = max(1, sum(snapshot.total_length for snapshot in snapshots) / max(1, entry_count))
-        holders = {term: sum(len(snapshot.postings[term]) for snapshot in snapshots) for term in words.weights}
+        holders = {term: holders_of(term, snapshots) for term in words.weights}
         worth = {term: weight * _rarity(holders[term], entry_count) for term, weight in words.weights.items()}
         return cls(entry_count, mean_length, holders, worth)
 

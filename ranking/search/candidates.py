@@ -1,10 +1,10 @@
 """Which memories compete for a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memories.index.embedding import Vector
+from memories.index.embedding import QueryEmbedding
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup, each_once
 from orgs.models import Workspace
@@ -12,6 +12,7 @@ from ranking.formulas.formula import TrackRecord
 from ranking.score import PAGES_KEPT, Candidate, Origin
 from ranking.search.fusion import Fusion
 from ranking.search.reading import Reading
+from ranking.search.timeliness import searched_spans
 from ranking.search.understood import Understood
 
 
@@ -44,13 +45,13 @@ class Retrieval:
         return next(workspace.slug for workspace in self.workspaces if workspace.id == candidate.hit.workspace_id)
 
 
-def look_up(workspaces: Sequence[Workspace], reading: Reading, embedding: Callable[[], Vector] | None = None) -> Lookup:
+def look_up(workspaces: Sequence[Workspace], reading: Reading, embedding: QueryEmbedding | None = None) -> Lookup:
     return Lookup(
         [workspace.id for workspace in workspaces],
         reading.subject,
         filters=reading.filters,
         embedding=embedding,
-        period=reading.period.preferred if reading.period else (),
+        period=searched_spans(reading.period) if reading.period else (),
         newest=reading.latest,
         guess=not reading.literal,
     )

@@ -7,6 +7,7 @@ from memories.index.hit import Hit
 from memories.index.lookup import Halves, Lookup, each_once
 from memories.index.reranker import reranker
 from ranking.search import timeliness, turns
+from ranking.search.periods import Period
 from ranking.search.reading import Reading
 from ranking.search.weakness import weakness
 
@@ -29,15 +30,15 @@ class Fusion:
         self._best_cosine = max((hit.cosine for hit in halves.by_meaning), default=0.0)
         self._weights: dict[tuple[int, int], float] = {}
         self._bonuses: dict[tuple[int, int], float] = {}
-        self._nearness: dict[tuple[int, int], float] = {}
+        self._in_period: dict[tuple[int, int], bool] = {}
         self.weak = weakness(lookup, self.in_period if reading.period else None)
         hits = halves.passages
         if any(hit.turn for hit in hits):
-            self._adjust(hits, weights=list(map(turns.substance, hits)))
+            self._adjust(hits, weights=turns.substance(hits, reading.subject))
             self._adjust(hits, weights=turns.spread(hits, self.score))
         self._rerank(halves)
         if reading.period and hits:
-            self._prefer_period(hits, timeliness.nearness(reading.period, hits))
+            self._prefer_period(hits, reading.period)
         if reading.latest and hits:
             shares = timeliness.recency(hits, self.score, lookup.held)
             self._adjust(hits, bonuses=[timeliness.LATEST_BONUS * share for share in shares])
@@ -50,11 +51,9 @@ class Fusion:
         return WORD_SHARE * self._words(word_score) + (1 - WORD_SHARE) * self._meaning(cosine)
 
     def in_period(self, hit: Hit) -> bool:
-        period = self._reading.period
-        near = self._nearness.get(_entry(hit))
-        if near is None and period:
-            [near] = timeliness.nearness(period, [hit])
-        return (near or 0) >= timeliness.OTHER_READINGS_SHARE
+        if (inside := self._in_period.get(_entry(hit))) is None and self._reading.period:
+            [inside] = timeliness.within(self._reading.period, [hit])
+        return bool(inside)
 
     def ranked(self, halves: Halves, count: int) -> Halves:
         """Ranks each half again with the weights and bonuses, before its first page is cut."""
@@ -88,12 +87,12 @@ class Fusion:
             self._weights[entry] = self._weights.get(entry, 1.0) * (weights[place] if weights else 1.0)
             self._bonuses[entry] = self._bonuses.get(entry, 0.0) + (bonuses[place] if bonuses else 0.0)
 
-    def _prefer_period(self, hits: Sequence[Hit], nearness: Sequence[float]) -> None:
+    def _prefer_period(self, hits: Sequence[Hit], period: Period) -> None:
         """A hit gains as far as it is of the period and matches the subject, by its words or else by meaning."""
-        self._nearness = dict(zip(map(_entry, hits), nearness, strict=True))
+        self._in_period = dict(zip(map(_entry, hits), timeliness.within(period, hits), strict=True))
         most_held = max(map(self._lookup.held, hits))
         bonuses = []
-        for hit, near in zip(hits, nearness, strict=True):
+        for hit, near in zip(hits, timeliness.nearness(period, hits), strict=True):
             by_words = self._lookup.held(hit) / most_held if most_held else 0.0
             matches = max(by_words, 0.5 * min(1.0, self._meaning(hit.cosine)) ** 2)
             bonuses.append(timeliness.PERIOD_BONUS * near * matches)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, time, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 
 from memories.index.facets import Span
 from ranking.search.date_mentions import Days, Mention, mentions, months_later
@@ -17,7 +17,8 @@ _MAY_NAME_DATES = re.compile(
 )
 _LEAD_IN = re.compile(
     r"""(?<![\w-])
-    (?: (?P<since> (?:ever\s+)?since | as\s+from | on\s+or\s+after | (?:starting|beginning)(?:\s+(?:from|in|on|with))? )
+    (?: (?:(?:in|on|during|over)\s+)? (?:the|a) \s+ (?P<step> \w*day|week(?:end)?|month ) \s+ (?P<side> before|after )
+      | (?P<since> (?:ever\s+)?since | as\s+from | on\s+or\s+after | (?:starting|beginning)(?:\s+(?:from|in|on|with))? )
       | (?P<after> after | (?:later|newer)\s+than )
       | (?P<before> before | prior\s+to | (?:earlier|older)\s+than )
       | (?P<until> (?:up\s+)?(?:until|till?) | up\s+to | on\s+or\s+before | by(?=\s+the\s+end) )
@@ -92,6 +93,10 @@ def _period(query: str, lead_in: re.Match[str], mention: Mention, joined: Mentio
         named, stop = span(days.first, None), onwards.end()
     elif joined or lead_in["first_day"]:
         named = span(days.first, days.end)
+    elif lead_in["step"]:
+        step = timedelta(days={"day": 1, "month": 31}.get(lead_in["step"].lower(), 7))
+        is_before = lead_in["side"].lower() == "before"
+        named = span(days.first - step, days.first) if is_before else span(days.end, days.end + step)
     elif lead_in["from"]:
         # "Notes from March" can mean in March, or from March on.
         named = span(days.first, None)

@@ -11,6 +11,8 @@ from memories.index.facets import Filters, Span
 from ranking.queries import Query
 from ranking.search.periods import Period, period_in
 
+LONG_SUBJECT = 4
+
 _LATEST = re.compile(
     r"""(?<![\w./:@-])
     (?: (?:latest|newest|freshest) (?!\s+tag\b)
@@ -70,9 +72,12 @@ def read_query(query: Query, now: datetime, without: Collection[UUID] = ()) -> R
         return Reading(text, filters)
     framing = _FRAMING if period else _FRAMING - _DESCRIBING
     subject = _without(text, framing)
-    if not any(map(str.isalnum, _without(subject, COMMON_WORDS))):
+    significant = len(re.findall(r"\w[^\s]*", _without(subject, COMMON_WORDS)))
+    if not significant:
         return Reading("", filters, period) if period else Reading(query.query, filters)
-    return Reading(re.sub(r" (?=[?.!,]+(?: |$))", "", " ".join(subject.split())), filters, period, bool(cues))
+    # A long subject outweighs them anyway, and reads better to the model whole.
+    words = (text if significant >= LONG_SUBJECT else subject).split()
+    return Reading(re.sub(r" (?=[?.!,]+(?: |$))", "", " ".join(words)), filters, period, bool(cues))
 
 
 def _without(text: str, stems: Collection[str]) -> str:

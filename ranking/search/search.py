@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from memories.index.embedding import QueryEmbedding
 from memories.index.facets import Span
-from memories.index.lookup import start_embedding
 from memories.review.conflicts import conflicts_among
 from orgs.access import Actor, Right, access_workspace, can, require
 from orgs.errors import Invalid
@@ -56,7 +56,7 @@ def retrieve(
     A period such as "last week" counts back from `now`. The memories in `without` are left out before the cut.
     """
     reading = read_query(query, now or timezone.now(), without)
-    embedding = start_embedding(reading.subject) if reading.subject else None
+    embedding = QueryEmbedding(reading.subject) if reading.subject else None
     require(actor, workspace, Right.READ)
     workspaces = list(dict.fromkeys([workspace, *searched_with(actor, workspace, query.also)]))
     lookup = look_up(workspaces, reading, embedding)
