@@ -50,6 +50,10 @@ def stem(word: str) -> str:
     return word if stemmed in COMMON_WORDS else stemmed  # "Willing" is not "will".
 
 
+def first_sentence(text: str) -> str:
+    return _SENTENCE_BREAK.split(text.lstrip(), maxsplit=1)[0]
+
+
 def questions_in(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_BREAK.split(text) if sentence.rstrip().endswith(("?", "？"))]
 

@@ -19,14 +19,14 @@ from memories.index.hit_rows import most_important, read_cosines, read_hits, rea
 from memories.index.meaning import nearest
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
 from memories.index.spelling import guess_words, with_guesses
-from memories.index.terms import speaker_term
+from memories.index.terms import VERSION_TERM, speaker_term
 from memories.index.version import usable_models
 from memories.index.words import QueryWords, WordStatistics, best_by_words, score_words
 
 # In a workspace with a graph, a period with more entries than this is searched by words and not scanned by meaning.
 LARGEST_PERIOD_SCANNED = 500
 # The newest entries are taken from those that hold this share of what the best entry holds of the query.
-NEWEST_HOLD_AT_LEAST = 0.8
+NEWEST_HOLD_AT_LEAST = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +38,25 @@ class Halves:
     passages: list[Hit]
 
 
-class Lookup:
-    """With `period` or `newest`, the passages also include the period's best matches, or the newest good ones."""
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """What a query asks for besides its words. Each part only adds to the passages that are read."""
 
+    period: Sequence[Span] = ()
+    """The best matches of these spans are read too."""
+    newest: bool = False
+    """So are the newest good matches."""
+    version: bool = False
+    """Of the newest, those that state a version are preferred."""
+    minor_terms: Collection[str] = ()
+    guess: bool = False
+    """Words that no entry holds are tried as slips."""
+
+
+AS_TYPED = Intent()
+
+
+class Lookup:
     def __init__(
         self,
         workspace_ids: Sequence[int],
@@ -48,25 +64,25 @@ class Lookup:
         *,
         filters: Filters = NO_FILTERS,
         embedding: QueryEmbedding | Callable[[], Vector] | None = None,
-        period: Sequence[Span] = (),
-        newest: bool = False,
-        guess: bool = False,
+        intent: Intent = AS_TYPED,
     ) -> None:
         self._embedding = embedding or QueryEmbedding(query)
-        self._period, self._newest = period, newest
+        self._intent = intent
         self._database = reading_connection()
         self.query = query
         self.guesses: dict[str, str] = {}
         self.rests_on_guess = False
         """The query's only significant word was guessed."""
-        words = QueryWords.of(query)
-        dated = [Span()] if newest else period
+        words = QueryWords.of(query, intent.minor_terms)
+        dated = [Span()] if intent.newest else intent.period
 
         def read(terms: Iterable[str]) -> list[Snapshot]:
-            return read_snapshots(self._database, workspace_ids, terms, filters, dated)
+            return read_snapshots(
+                self._database, workspace_ids, [*terms, *[VERSION_TERM] * intent.version], filters, dated
+            )
 
         snapshots = read(words.terms)
-        if guess and (unknown := {term for term in words.weights if not holders_of(term, snapshots)}):
+        if intent.guess and (unknown := {term for term in words.weights if not holders_of(term, snapshots)}):
             self.guesses = guess_words(self._database, workspace_ids, query, unknown)
         if self.guesses:
             snapshots = read({*words.terms, *QueryWords.of(with_guesses(query, self.guesses)).terms})
@@ -88,11 +104,13 @@ class Lookup:
             if word not in real or any(snapshot.holds_together([*others, stem(meant)]) for snapshot in snapshots)
         }
         # In a longer query the other words give the meaning, and a wrong guess would mislead the model.
-        self.rests_on_guess = len(typed.weights) == 1 and (not real or len(self.query.split()) == 1)
+        self.rests_on_guess = len(typed.weights.keys() - self._intent.minor_terms) == 1 and (
+            not real or len(self.query.split()) == 1
+        )
         self.query = with_guesses(self.query, self.guesses)
         if self.rests_on_guess:
             self._embedding = QueryEmbedding(self.query)
-        return QueryWords.of(self.query)
+        return QueryWords.of(self.query, self._intent.minor_terms)
 
     @cached_property
     def words_only(self) -> bool:
@@ -160,9 +178,9 @@ class Lookup:
 
     def _halves_of(self, snapshot: Snapshot, count: int) -> Halves:
         words = set(best_by_words(self._database, snapshot, self._scores[snapshot.workspace_id], count))
-        timely = self._newest_matches(snapshot, count) if self._newest else []
+        timely = self._newest_matches(snapshot, count) if self._intent.newest else []
         meaning = set(nearest(self._database, snapshot, self._vector, count) if self._vector else ())
-        if self._period:
+        if self._intent.period:
             timely += self._best_of_period(snapshot, count)
         passages = read_hits(self._database, snapshot.workspace_id, {*words, *meaning, *timely}, self._vector)
         by_words = each_once((hit for hit in passages if hit.number in words), self.word_score)
@@ -171,7 +189,7 @@ class Lookup:
     def _best_of_period(self, snapshot: Snapshot, count: int) -> list[int]:
         """Searches the first span, and then the others together, with fewer places."""
         numbers = []
-        for spans, places in ((self._period[:1], count), (self._period[1:], count // 2)):
+        for spans, places in ((self._intent.period[:1], count), (self._intent.period[1:], count // 2)):
             inside = snapshot.passing(snapshot.saved_in(spans))
             if size := np.count_nonzero(inside):
                 scores = self._scores[snapshot.workspace_id] * inside
@@ -184,10 +202,12 @@ class Lookup:
 
     def _newest_matches(self, snapshot: Snapshot, count: int) -> list[int]:
         held = self._held[snapshot.workspace_id] * (self._scores[snapshot.workspace_id] > 0)
-        if self._period and (inside := held * snapshot.saved_in(self._period[:1])).any():
-            held = inside
-        good = held[snapshot.places(snapshot.saved)] > NEWEST_HOLD_AT_LEAST * held.max()
-        matches = snapshot.saved[good]
+        good = held > NEWEST_HOLD_AT_LEAST * held.max()
+        if self._intent.period and (inside := good & snapshot.saved_in(self._intent.period[:1])).any():
+            good = inside
+        if self._intent.version and (stating := good & snapshot.holding([VERSION_TERM])).any():
+            good = stating
+        matches = snapshot.saved[good[snapshot.places(snapshot.saved)]]
         scores = self._scores[snapshot.workspace_id][snapshot.places(matches)]
         return snapshot.each_once(matches["number"][np.lexsort((-scores, -matches["value"]))].tolist(), count)
 

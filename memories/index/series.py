@@ -6,12 +6,11 @@ from uuid import UUID
 
 from django.db.models import OuterRef, Subquery
 
-from memories.index.english import COMMON_WORDS, stem
+from memories.index.english import COMMON_WORDS, first_sentence, stem
 from memories.index.folding import fold
 from memories.models import Entry
 from memories.sameness import short_digest
 
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|\n")
 _TOKEN = re.compile(r"[\w$€£]+(?:[./:@,-]\w+)*|[:=]")
 _VERSION = re.compile(r"v\d+|v?\d+(?:\.\d+){2}(?:-\w+)?|v\d+\.\d+")
 _NUMBER = re.compile(r"[$€£]?\d[\d.,:]*[a-z]{0,3}")
@@ -23,7 +22,7 @@ _UPDATING = {"bump", "updat", "upgrad"}
 
 def series_of(text: str, title: str, scope: str) -> int | None:
     """Returns a digest of the first sentence without its values, or None if it states no value."""
-    tokens = _TOKEN.findall(_SENTENCE_END.split(fold(text).casefold(), maxsplit=1)[0])
+    tokens = _TOKEN.findall(first_sentence(fold(text).casefold()))
     subject: list[str] = []
     states_a_value = False
     for previous, token in zip(["", *tokens], tokens, strict=False):

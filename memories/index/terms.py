@@ -14,14 +14,16 @@ from typing import NamedTuple
 
 import regex
 
-from memories.index.english import COMMON_WORDS, stem
+from memories.index.english import COMMON_WORDS, first_sentence, stem
 from memories.index.folding import fold, fold_with_origins
 
 # No text produces a term that starts with one of these.
 PSEUDO = "\x01"  # A fact about a memory, such as its type.
 VALUED = "\x02"  # A fact whose postings hold a number, such as the time of the save.
 SPELLING = "\x03"  # A word as it is written. Together they are the vocabulary that slips are tried against.
+VERSION_TERM = f"{PSEUDO}version"
 LONGEST_TERM = 64
+WORDS_BEFORE_VERSION = 6
 
 _SCRIPTS = "".join(rf"\p{{scx={s}}}" for s in ("Han", "Hira", "Kana", "Hang", "Thai", "Laoo", "Khmr", "Mymr"))
 _UNSPACED = rf"[[{_SCRIPTS}]&&[\p{{L}}\p{{M}}\p{{N}}]]"
@@ -87,9 +89,16 @@ def other_spelling(term: str) -> str | None:
     return release and (release[2] if release[1] else f"v{release[2]}")
 
 
+def words_before_version(text: str) -> str:
+    """Returns the few words that lead up to a version number in the text's first sentence, if it has one."""
+    sentence = first_sentence(text)
+    version = _STATES_A_VERSION.search(sentence)
+    return " ".join(sentence[: version.start()].split()[-WORDS_BEFORE_VERSION:]) if version else ""
+
+
 def implied_terms(text: str) -> list[str]:
-    """Returns the terms that a text answers to without holding them: "version", for a text that states one."""
-    return [stem("version")] if _STATES_A_VERSION.search(text) else []
+    """Returns the terms that a text answers to without holding them."""
+    return [stem("version"), VERSION_TERM] if _STATES_A_VERSION.search(first_sentence(text)) else []
 
 
 def spelling_terms(text: str) -> list[str]:

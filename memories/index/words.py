@@ -19,6 +19,7 @@ K1 = 0.5 * OWN_WORDS
 B = 0.75
 # When a query names a speaker, the turns of those who were talking with them keep this share of their score.
 LISTENER_SHARE = 0.5
+MINOR_WEIGHT = 0.15
 # More ties at the cut than this are settled by the database, before their rows are read.
 SPARE_TIES = 8
 GROUP_SIZE = 64
@@ -36,9 +37,10 @@ class QueryWords:
     listeners: Sequence[str]
 
     @classmethod
-    def of(cls, query: str) -> "QueryWords":
-        names = names_in(query)
-        return cls(query_terms(query), names, list(map(speaker_term, names)), list(map(listener_term, names)))
+    def of(cls, query: str, minor_terms: Collection[str] = ()) -> "QueryWords":
+        names, weights = names_in(query), query_terms(query)
+        weights |= {term: MINOR_WEIGHT * weights[term] for term in minor_terms if term in weights}
+        return cls(weights, names, list(map(speaker_term, names)), list(map(listener_term, names)))
 
     @property
     def terms(self) -> list[str]:

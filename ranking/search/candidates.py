@@ -6,7 +6,7 @@ from uuid import UUID
 
 from memories.index.embedding import QueryEmbedding
 from memories.index.hit import Hit
-from memories.index.lookup import Lookup, each_once
+from memories.index.lookup import Intent, Lookup, each_once
 from orgs.models import Workspace
 from ranking.formulas.formula import TrackRecord
 from ranking.score import PAGES_KEPT, Candidate, Origin
@@ -46,15 +46,10 @@ class Retrieval:
 
 
 def look_up(workspaces: Sequence[Workspace], reading: Reading, embedding: QueryEmbedding | None = None) -> Lookup:
-    return Lookup(
-        [workspace.id for workspace in workspaces],
-        reading.subject,
-        filters=reading.filters,
-        embedding=embedding,
-        period=searched_spans(reading.period) if reading.period else (),
-        newest=reading.latest,
-        guess=not reading.literal,
-    )
+    period = searched_spans(reading.period) if reading.period else ()
+    intent = Intent(period, reading.latest, reading.asks_for_version, reading.minor_terms, guess=not reading.literal)
+    ids = [workspace.id for workspace in workspaces]
+    return Lookup(ids, reading.subject, filters=reading.filters, embedding=embedding, intent=intent)
 
 
 def gather(lookup: Lookup, reading: Reading, limit: int) -> tuple[list[Candidate], list[tuple[UUID, UUID]]]:

@@ -40,7 +40,7 @@ class Fusion:
         if reading.period and hits:
             self._prefer_period(hits, reading.period)
         if reading.latest and hits:
-            shares = timeliness.recency(hits, self.score, lookup.held)
+            shares = timeliness.recency(hits, self.score, lookup, reading)
             self._adjust(hits, bonuses=[timeliness.LATEST_BONUS * share for share in shares])
 
     def score(self, hit: Hit) -> float:

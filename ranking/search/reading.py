@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from memories.index.english import COMMON_WORDS, stem
 from memories.index.facets import Filters, Span
 from ranking.queries import Query
+from ranking.search.framing import subject_of
 from ranking.search.periods import Period, period_in
-
-LONG_SUBJECT = 4
 
 _LATEST = re.compile(
     r"""(?<![\w./:@-])
@@ -31,22 +29,9 @@ _LATEST = re.compile(
     (?![\w/:@-]|\.\w)""",
     re.IGNORECASE | re.VERBOSE,
 )
-# They ask what went on, and say nothing of the subject.
-_FRAMING = frozenset(
-    map(
-        stem,
-        """
-        activity affect anybody anyone anything around catch change concern cover develop development discuss discussion
-        done event ever everything find get give go got happen highlight history important info information interesting
-        involve item kind know learn list look made make memory mention modification modify new news notable note
-        noteworthy occur overview please progress recap regard relate relevant remind report say save show something
-        stuff summarise summarize summary tell thing touch up update work
-        """.split(),  # noqa: SIM905
-    )
+_ASKS_FOR_A_VERSION = re.compile(
+    r"\b(?:versions?|releases?|bump(?:ed)?|upgraded?|pinned|updated?\b.*\bto|we\s+(?:on|running))\b", re.IGNORECASE
 )
-# In a question about the latest, these describe the note that is wanted.
-_DESCRIBING = frozenset(map(stem, ["update", "work", "note", "report", "list", "event", "memory"]))
-_WORD = re.compile(r"(?<![\w./:@#-])[a-z]+(?:['’]s)?(?![\w/:@+#-]|\.\w)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +41,9 @@ class Reading:
     filters: Filters
     period: Period | None = None
     latest: bool = False
+    asks_for_version: bool = False
+    minor_terms: frozenset[str] = frozenset()
+    """Words of the subject that probably only frame the question, and count for little."""
     literal: bool = False
 
 
@@ -70,22 +58,7 @@ def read_query(query: Query, now: datetime, without: Collection[UUID] = ()) -> R
     text, cues = _LATEST.subn("", text)
     if not (period or cues):
         return Reading(text, filters)
-    framing = _FRAMING if period else _FRAMING - _DESCRIBING
-    subject = _without(text, framing)
-    significant = len(re.findall(r"\w[^\s]*", _without(subject, COMMON_WORDS)))
-    if not significant:
+    subject, minor_terms = subject_of(text)
+    if not subject:
         return Reading("", filters, period) if period else Reading(query.query, filters)
-    # A long subject outweighs them anyway, and reads better to the model whole.
-    words = (text if significant >= LONG_SUBJECT else subject).split()
-    return Reading(re.sub(r" (?=[?.!,]+(?: |$))", "", " ".join(words)), filters, period, bool(cues))
-
-
-def _without(text: str, stems: Collection[str]) -> str:
-    """Removes these words, except where capitals make one a name."""
-
-    def kept(word: re.Match[str]) -> str:
-        is_name = word.start() > 0 and word[0][0].isupper() and word[0] != "I" and not text.isupper()
-        plain = re.sub("['’]s$", "", word[0].lower())
-        return "" if stem(plain) in stems and not is_name else word[0]
-
-    return _WORD.sub(kept, text)
+    return Reading(subject, filters, period, bool(cues), bool(cues and _ASKS_FOR_A_VERSION.search(text)), minor_terms)

@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from memories.index.facets import Span, microseconds
 from memories.index.hit import Hit
+from memories.index.lookup import Lookup
+from memories.index.terms import text_terms, words_before_version
 from ranking.search.periods import Period
+from ranking.search.reading import Reading
 
 # The best match scores about 1, so a full match of the period passes any other, and a partial one may not.
 PERIOD_BONUS = 1.0
@@ -53,14 +56,36 @@ def _times(hits: Sequence[Hit]) -> NDArray[np.int64]:
     return np.array([microseconds(hit.said_at) for hit in hits], dtype=np.int64)
 
 
-def recency(hits: Sequence[Hit], score: Callable[[Hit], float], held: Callable[[Hit], float]) -> list[float]:
-    """Returns 1 for the newest hit that is about the same thing as the best, 1/2 for the next, and so on; else 0."""
-    scores = list(map(score, hits))
-    best_score, best = max(zip(scores, hits, strict=True), key=lambda pair: (pair[0], pair[1].digest))
-    same_thing = [
-        each >= SAME_THING_SCORE * best_score and held(hit) >= SAME_THING_WORDS * held(best)
-        for hit, each in zip(hits, scores, strict=True)
+def recency(hits: Sequence[Hit], score: Callable[[Hit], float], lookup: Lookup, reading: Reading) -> list[float]:
+    """Returns 1 for the newest hit that is about what was asked, 1/2 for the next, and so on; else 0."""
+    same_thing = (reading.asks_for_version and _stating_its_version(hits, lookup, reading)) or _like_the_best(
+        hits, score, lookup.held
+    )
+    if reading.period:
+        inside = [hit for hit, ok in zip(same_thing, within(reading.period, same_thing), strict=True) if ok]
+        same_thing = inside or same_thing
+    times = sorted({hit.said_at for hit in same_thing}, reverse=True)
+    shares = {(hit.workspace_id, hit.number): 1 / (1 + times.index(hit.said_at)) for hit in same_thing}
+    return [shares.get((hit.workspace_id, hit.number), 0.0) for hit in hits]
+
+
+def _like_the_best(hits: Sequence[Hit], score: Callable[[Hit], float], held: Callable[[Hit], float]) -> list[Hit]:
+    best = max(hits, key=lambda hit: (score(hit), hit.digest))
+    least_score, least_held = SAME_THING_SCORE * score(best), SAME_THING_WORDS * held(best)
+    return [hit for hit in hits if score(hit) >= least_score and held(hit) >= least_held]
+
+
+def _stating_its_version(hits: Sequence[Hit], lookup: Lookup, reading: Reading) -> list[Hit]:
+    """Returns the hits in which a version number closely follows the subject, as in "Update Redis to 7.2"."""
+    worth = {
+        term: worth
+        for term, worth in lookup.statistics.worth.items()
+        if lookup.statistics.holders[term] and term not in reading.minor_terms
+    }
+    least = SAME_THING_WORDS * sum(worth.values())
+    return [
+        hit
+        for hit in hits
+        if (named := words_before_version(hit.text))
+        and sum(worth.get(term, 0) for term in text_terms(f"{hit.title} {named}")) > least
     ]
-    times = sorted({hit.said_at for hit, same in zip(hits, same_thing, strict=True) if same}, reverse=True)
-    shares = {time: 1 / place for place, time in enumerate(times, 1)}
-    return [shares[hit.said_at] if same else 0.0 for hit, same in zip(hits, same_thing, strict=True)]

@@ -1,14 +1,19 @@
 """Whether a result is `weak`: probably not what was asked for."""
 
+import re
 from collections.abc import Callable
 
+import numpy as np
+
 from memories.index.embedding import embedder
+from memories.index.english import COMMON_WORDS, stem
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup
 from memories.index.terms import other_spelling, query_terms
 
-# A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under this.
-WEAK_BELOW = 1.1
+# A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under a
+# threshold. That rises with the number of entries, as does the closeness that the nearest reaches by chance.
+ENTRIES, THRESHOLDS = (30, 3000), (1.0, 1.2)
 WORDS_WEIGHT = 0.6
 # Without a vector, only the words can tell.
 WORDS_ALONE = 0.5
@@ -16,10 +21,26 @@ WHOLE_QUERY = 0.999
 # A word is uncommon if at most this share of the entries hold it, or at most this many.
 UNCOMMON_SHARE, UNCOMMON_HOLDERS = 0.1, 20
 
+# A prompt made only of these steers a conversation, and asks memory nothing.
+_SMALL_TALK = COMMON_WORDS | {
+    stem(word)
+    for word in """
+    actually afternoon agree ahead alright anyway awesome back bit bye carry cheers continue cool done evening exactly
+    excellent fine get go good great hello hey hi hmm hold idea instead leave let like look make mean mind morning much
+    never next nice nope now off oh ok okay one oops out over perfect please proceed really retry right say see seem
+    sense sorry sound start stop sure thank thanks thing think time today try undo up wait want way well work wow wrong
+    yeah yep yes keep help know need
+    """.split()  # noqa: SIM905
+}
+
 
 def weakness(lookup: Lookup, in_period: Callable[[Hit], bool] | None) -> Callable[[Hit], bool]:
     """Returns the test of whether a hit of this lookup is weak."""
     statistics = lookup.statistics
+    if statistics.worth.keys() <= _SMALL_TALK and not in_period:
+        phrase = _bare(lookup.query)
+        return lambda hit: phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
+    threshold = np.interp(np.log(max(1, statistics.entry_count)), np.log(ENTRIES), THRESHOLDS).item()
     whole_query = sum(
         worth
         for term, worth in statistics.worth.items()
@@ -44,6 +65,10 @@ def weakness(lookup: Lookup, in_period: Callable[[Hit], bool] | None) -> Callabl
         covered = certain / whole_query if whole_query else 0.0
         if not hit.cosine:
             return covered < WORDS_ALONE
-        return embedder().closeness(hit.cosine) + WORDS_WEIGHT * covered < WEAK_BELOW
+        return embedder().closeness(hit.cosine) + WORDS_WEIGHT * covered < threshold
 
     return weak
+
+
+def _bare(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])
