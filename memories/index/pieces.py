@@ -165,7 +165,3 @@ def _fits(text: str, start: int, stop: int) -> bool:
 
 def _size(text: str) -> int:
     return len(text.encode())
-
-
-def pieces(text: str) -> Iterator[Span]:
-    return ((piece.start, piece.stop) for piece in cut_into_pieces(text))

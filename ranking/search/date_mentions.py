@@ -54,7 +54,7 @@ def mentions(text: str, today: date) -> Iterator[Mention]:
             with suppress(ValueError, OverflowError):
                 found.append(Mention(*match.span(), read(match, today), needs_preposition))
     position = 0
-    for mention in sorted(found, key=lambda each: (each.start, -each.stop, not each.needs_preposition)):
+    for mention in sorted(found, key=lambda each: (each.start, -each.stop, each.needs_preposition)):
         if mention.start >= position:
             yield mention
             position = mention.stop

@@ -27,7 +27,7 @@ _FRAMING = _stems(
 _GENERIC = _stems(
     """
     adjustment bump commit decide deliver edit effort entry event improvement item kind land list memory mention merge
-    note pin place record release report run save ship state status take team tweak update upgrade use version
+    note pin place record release report run same save ship state status take team tweak update upgrade use version
     """
 )
 _OPENERS = {"what", "which", "how", "who", "any", "anything", "the"}

@@ -12,7 +12,8 @@ from ranking.search.reading import Reading
 from ranking.search.weakness import weakness
 
 WORD_SHARE = 0.5
-WEAK_BELOW_COSINE = 0.25
+# How far a hit that holds no word of the subject can count as matching it.
+MEANING_ALONE = 0.5
 # The reranker sees a passage without its context, so it gets only a small share.
 RERANKER_SHARE = 0.15
 RERANKED_PER_HALF = 30
@@ -31,7 +32,7 @@ class Fusion:
         self._weights: dict[tuple[int, int], float] = {}
         self._bonuses: dict[tuple[int, int], float] = {}
         self._in_period: dict[tuple[int, int], bool] = {}
-        self.weak = weakness(lookup, self.in_period if reading.period else None)
+        self.weak = weakness(lookup, reading.minor_terms, self.in_period if reading.period else None)
         hits = halves.passages
         if any(hit.turn for hit in hits):
             self._adjust(hits, weights=turns.substance(hits, reading.subject))
@@ -91,12 +92,11 @@ class Fusion:
         """A hit gains as far as it is of the period and matches the subject, by its words or else by meaning."""
         self._in_period = dict(zip(map(_entry, hits), timeliness.within(period, hits), strict=True))
         most_held = max(map(self._lookup.held, hits))
-        bonuses = []
-        for hit, near in zip(hits, timeliness.nearness(period, hits), strict=True):
-            by_words = self._lookup.held(hit) / most_held if most_held else 0.0
-            matches = max(by_words, 0.5 * min(1.0, self._meaning(hit.cosine)) ** 2)
-            bonuses.append(timeliness.PERIOD_BONUS * near * matches)
-        self._adjust(hits, bonuses=bonuses)
+        matches = [
+            max(self._lookup.held(hit) / (most_held or 1), MEANING_ALONE * min(1.0, self._meaning(hit.cosine)) ** 2)
+            for hit in hits
+        ]
+        self._adjust(hits, bonuses=timeliness.period_bonuses(period, hits, matches))
 
     def _rerank(self, halves: Halves) -> None:
         if not (model := reranker()):

@@ -94,14 +94,6 @@ class ExplainedResult(Result):
     word_rank: int | None = Field(description="From 1; null where the word half did not keep it.")
     meaning_rank: int | None = Field(description="From 1; null where the meaning half did not keep it.")
 
-    @classmethod
-    def ranked(cls, scored: Scored, workspace: str, today: date, depth: int) -> "ExplainedResult":
-        word_rank, meaning_rank = (
-            rank if rank and rank <= depth else None
-            for rank in (scored.candidate.word_rank, scored.candidate.meaning_rank)
-        )
-        return cls(**dict(Result.of(scored, workspace, today)), word_rank=word_rank, meaning_rank=meaning_rank)
-
 
 class FadeInForce(BaseModel):
     enabled: bool

@@ -15,7 +15,8 @@ from ranking.search.reading import Reading
 
 # The best match scores about 1, so a full match of the period passes any other, and a partial one may not.
 PERIOD_BONUS = 1.0
-OTHER_READINGS_SHARE = 0.6
+# The share of a further reading, such as an earlier year, with and without a full match in the first.
+OTHER_READING_SHARE, ONLY_READING_SHARE, FULL_MATCH = 0.2, 0.8, 0.9
 # The share of what was saved just outside the period. It halves every so many days.
 NEARBY_SHARE, NEARBY_HALF_LIFE_DAYS = 0.4, 14
 # A chat mostly tells of what has already happened, so the turns that follow a period get more.
@@ -39,17 +40,19 @@ def within(period: Period, hits: Sequence[Hit]) -> list[bool]:
     return np.logical_or.reduce([span.holds(saved) for span in period.preferred]).tolist()
 
 
-def nearness(period: Period, hits: Sequence[Hit]) -> list[float]:
-    """Returns 1 for each hit that was saved in the period, and less for the others, down to 0."""
+def period_bonuses(period: Period, hits: Sequence[Hit], matches: Sequence[float]) -> list[float]:
+    """Returns each hit's bonus: its match with the subject, from 0 to 1, times its nearness to the period."""
     saved, (first, *others) = _times(hits), period.preferred
     early = microseconds(first.since) - saved if first.since else np.zeros_like(saved)
     late = saved - microseconds(first.until) if first.until else np.full_like(saved, -1)
     nearby = np.where((late >= 0) & np.array([bool(hit.turn) for hit in hits]), TOLD_LATER_SHARE, NEARBY_SHARE)
     days_outside = np.maximum(np.maximum(early, late), 0) / _DAY
-    shares = np.where(first.holds(saved), 1.0, nearby * 0.5 ** (days_outside / NEARBY_HALF_LIFE_DAYS))
+    inside, matching = first.holds(saved), np.array(matches)
+    shares = np.where(inside, 1.0, nearby * 0.5 ** (days_outside / NEARBY_HALF_LIFE_DAYS))
+    other_share = OTHER_READING_SHARE if (matching[inside] >= FULL_MATCH).any() else ONLY_READING_SHARE
     for span in others:
-        shares = np.maximum(shares, OTHER_READINGS_SHARE * span.holds(saved))
-    return shares.tolist()
+        shares = np.maximum(shares, other_share * span.holds(saved))
+    return (PERIOD_BONUS * shares * matching).tolist()
 
 
 def _times(hits: Sequence[Hit]) -> NDArray[np.int64]:

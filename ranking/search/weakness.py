@@ -1,7 +1,7 @@
 """Whether a result is `weak`: probably not what was asked for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from memories.index.terms import other_spelling, query_terms
 
 # A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under a
 # threshold. That rises with the number of entries, as does the closeness that the nearest reaches by chance.
-ENTRIES, THRESHOLDS = (30, 3000), (1.0, 1.2)
+ENTRIES, THRESHOLDS = (30, 3000), (0.9, 1.2)
 WORDS_WEIGHT = 0.6
 # Without a vector, only the words can tell.
 WORDS_ALONE = 0.5
@@ -29,30 +29,29 @@ _SMALL_TALK = COMMON_WORDS | {
     excellent fine get go good great hello hey hi hmm hold idea instead leave let like look make mean mind morning much
     never next nice nope now off oh ok okay one oops out over perfect please proceed really retry right say see seem
     sense sorry sound start stop sure thank thanks thing think time today try undo up wait want way well work wow wrong
-    yeah yep yes keep help know need
+    yeah yep yes keep help know need explain clarify repeat
     """.split()  # noqa: SIM905
 }
 
 
-def weakness(lookup: Lookup, in_period: Callable[[Hit], bool] | None) -> Callable[[Hit], bool]:
+def weakness(
+    lookup: Lookup, minor_terms: Collection[str], in_period: Callable[[Hit], bool] | None
+) -> Callable[[Hit], bool]:
     """Returns the test of whether a hit of this lookup is weak."""
     statistics = lookup.statistics
     if statistics.worth.keys() <= _SMALL_TALK and not in_period:
         phrase = _bare(lookup.query)
         return lambda hit: phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
     threshold = np.interp(np.log(max(1, statistics.entry_count)), np.log(ENTRIES), THRESHOLDS).item()
-    whole_query = sum(
-        worth
-        for term, worth in statistics.worth.items()
-        # A version is looked up in two spellings, and a text needs only one.
-        if not (other := other_spelling(term))
-        or (statistics.holders[term], term) > (statistics.holders.get(other, -1), other)
-    )
+    whole_query = sum(statistics.worth[term] for term in _required(statistics.holders) if term not in minor_terms)
     guessed = {term for word in lookup.guesses.values() for term in query_terms(word)} & statistics.worth.keys()
     # In a longer query, a guess may be a real word that merely looks like a slip.
     doubtful = {term: lookup.holds_any([term]) for term in guessed if not lookup.rests_on_guess}
     most_holders = max(UNCOMMON_SHARE * statistics.entry_count, UNCOMMON_HOLDERS)
-    uncommon = {term for term, holders in statistics.holders.items() if holders <= most_holders} - doubtful.keys()
+    uncommon = {term for term, holders in statistics.holders.items() if holders <= most_holders} - {
+        *doubtful,
+        *minor_terms,
+    }
     holds_uncommon = lookup.holds_any(uncommon) if in_period else None
 
     def weak(hit: Hit) -> bool:
@@ -62,12 +61,21 @@ def weakness(lookup: Lookup, in_period: Callable[[Hit], bool] | None) -> Callabl
             return False
         if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
             return False
-        covered = certain / whole_query if whole_query else 0.0
+        covered = min(1.0, certain / whole_query) if whole_query else 0.0
         if not hit.cosine:
             return covered < WORDS_ALONE
         return embedder().closeness(hit.cosine) + WORDS_WEIGHT * covered < threshold
 
     return weak
+
+
+def _required(holders: Mapping[str, int]) -> list[str]:
+    """Returns the query's terms, with only the commoner of a version's two spellings."""
+    return [
+        term
+        for term, count in holders.items()
+        if not (other := other_spelling(term)) or (count, term) > (holders.get(other, -1), other)
+    ]
 
 
 def _bare(text: str) -> str:

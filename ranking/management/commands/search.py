@@ -21,11 +21,16 @@ class Command(KoriumCommand):
         parser.add_argument("--type", dest="types", action="append", default=[], help="may be repeated")
         parser.add_argument("--tag", dest="tags", action="append", default=[], help="may be repeated")
         parser.add_argument("--also", action="append", default=[], metavar="WORKSPACE", help="may be repeated")
+        parser.add_argument("--scope", default="", help="only this scope and the memories that have none")
+        parser.add_argument("--since", metavar="DATE", help="only what was saved from this ISO date or time on")
+        parser.add_argument("--until", metavar="DATE", help="only what was saved before this time, or up to this date")
+        parser.add_argument("--timezone", metavar="ZONE", help="the IANA zone in which dates are read; by default UTC")
+        parser.add_argument("--literal", action="store_true", help='read no period, "latest" or slip into the query')
         parser.add_argument("--json", action="store_true", help="print what the REST route would reply")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        asked = {name: options[name] for name in ("limit", "types", "tags", "also")}
-        query = parse(Query, {"query": " ".join(options["query"]), **asked})
+        asked = {name: options[name] for name in Query.model_fields if name in options}
+        query = parse(Query, asked | {"query": " ".join(options["query"])})
         found = search(OPERATOR, access_path(OPERATOR, options["workspace"], Right.READ), query)
         if found.notice:
             self.stderr.write(found.notice)
@@ -34,9 +39,11 @@ class Command(KoriumCommand):
             return
         switch = "on" if found.fade.enabled else "off"
         self.stdout.write(f"Search {found.search_id}: model {found.model}, Fade {switch} at {found.fade.strength:g}")
+        if understood := found.understood.in_words():
+            self.stdout.write(f"Understood: {_one_line('; '.join(understood))}")
         for rank, result in enumerate(found.results, 1):
             self.stdout.write(
-                f"\n{rank:>3}. {_one_line(result.text)}\n     {_facts(result)}\n     {_arithmetic(found.model, result)}"
+                f"\n{rank:>3}. {_one_line(_named(result))}\n     {_facts(result)}\n     {_arithmetic(found.model, result)}"
             )
         if not found.results:
             self.stdout.write("Nothing was found.")
@@ -48,9 +55,21 @@ def _one_line(text: str) -> str:
     return printable if len(printable) <= 200 else f"{printable[:199]}…"
 
 
+def _named(result: Result) -> str:
+    name = " › ".join(filter(None, dict.fromkeys([result.title, result.heading])))
+    return f"{name}: {result.text}" if name else result.text
+
+
 def _facts(result: Result) -> str:
-    turn = f" turn {result.turn}" if result.turn else ""
-    return f"{result.type}, saved {result.saved_at:%Y-%m-%d}, {result.memory_id}{turn}{', weak' * result.weak}"
+    facts = [
+        f"{result.type}, saved {result.saved_at:%Y-%m-%d}",
+        f"{result.memory_id} turn {result.turn}" if result.turn else str(result.memory_id),
+        result.scope and f"scope {_one_line(result.scope)}",
+        "weak" * result.weak,
+        result.newer and f"probably updated by {result.newer}",
+        *(f"conflicts with {other}" for other in result.conflicts),
+    ]
+    return ", ".join(filter(None, facts))
 
 
 def _arithmetic(model: str, result: Result) -> str:

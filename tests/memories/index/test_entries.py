@@ -7,12 +7,12 @@ import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from memories.index import graph, lookup, meaning, tasks
-from memories.index.embedding import model_folder
+from memories.index import graph, lookup, meaning, rebuild, tasks, version
+from memories.index.embedding import Embedder, model_folder, model_name
 from memories.index.postings import unpack_postings
 from memories.models import Entry, IndexState, Memory, PostingBlock
 from tests.support.jobs import finish_jobs
-from tests.support.notes import Notes, turns
+from tests.support.notes import Notes, days_ago, turns
 from tests.support.services import wait_until
 
 LONG = " ".join(f"Item {number} of the agenda was accepted." for number in range(600)) + " Dogs must not eat cocoa."
@@ -90,6 +90,37 @@ def test_after_a_change_of_model_search_says_so_and_goes_by_words_until_reindex(
     reindex()
     assert notes.search("carts").notice is None
     assert notes.found("customers quit buying")[0] == cart.id
+
+
+def test_change_of_the_models_weights_starts_a_rebuild_by_itself(notes, monkeypatch):
+    cart = notes.save("Shoppers abandon their carts.")
+    assert not tasks.REBUILD.waiting()
+    monkeypatch.setattr(version, "model_revision", lambda: "another")
+    assert notes.search("carts").notice
+    finish_jobs(tasks.REBUILD)
+    assert notes.search("carts").notice is None
+    assert notes.found("customers quit buying") == [cart.id]
+
+
+def test_index_of_the_first_release_is_searched_and_filtered_while_it_is_rebuilt(notes, monkeypatch):
+    old = [notes.save(f"The pump leaked in {bay}.", 400, tags=["Plant"]) for bay in ("spring", "winter")]
+    Entry.objects.update(text=None, saved_at=None)
+    PostingBlock.objects.filter(term__regex="^(\x01scope|\x01tag|\x02|\x03)").delete()
+    IndexState.objects.update(format=0, model=model_name())
+    scoped = notes.save("The pump is rented.", scope="north")
+    monkeypatch.setattr(rebuild, "BATCH_MEMORIES", 1)
+    monkeypatch.setattr(Embedder, "embed_all", lambda self, texts: {text: pytest.fail(text) for text in texts})
+    steps = 0
+    while True:
+        assert {result.text for result in notes.search("pump", tags=["plant"]).results} == {m.text for m in old}
+        assert set(notes.found("pump", scope="south")) == {memory.id for memory in old}
+        assert notes.found("pump", since=days_ago(2).isoformat()) == notes.found("pump this year")[:1] == [scoped.id]
+        if not (waiting := tasks.REBUILD.waiting().first()):
+            break
+        tasks.REBUILD.step(waiting)
+        steps += 1
+    assert (steps, Entry.objects.filter(text=None).count()) == (4, 0)
+    assert_postings_agree_with_entries(notes.workspace)
 
 
 @pytest.fixture

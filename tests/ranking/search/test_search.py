@@ -211,6 +211,10 @@ def test_use_is_counted_once_and_moves_no_rank(notes):
         ({"query": "a", "limit": 101}, "limit"),
         ({"query": "a", "limit": True}, "limit"),
         ({"query": "a", "types": ["rumour"]}, "types"),
+        ({"query": "a", "since": "last week"}, "since"),
+        ({"query": "a", "until": "9999-12-31"}, "until"),
+        ({"query": "a", "timezone": "../etc/passwd"}, "timezone"),
+        ({"query": "a", "since": "2024-02-01", "until": "2024-01-01"}, "non_field_errors"),
         ({"query": "a", "top_k": 3}, "top_k"),
     ],
 )
