@@ -23,7 +23,6 @@ VALUED = "\x02"  # A fact whose postings hold a number, such as the time of the 
 SPELLING = "\x03"  # A word as it is written. Together they are the vocabulary that slips are tried against.
 VERSION_TERM = f"{PSEUDO}version"
 LONGEST_TERM = 64
-WORDS_BEFORE_VERSION = 6
 
 _SCRIPTS = "".join(rf"\p{{scx={s}}}" for s in ("Han", "Hira", "Kana", "Hang", "Thai", "Laoo", "Khmr", "Mymr"))
 _UNSPACED = rf"[[{_SCRIPTS}]&&[\p{{L}}\p{{M}}\p{{N}}]]"
@@ -87,13 +86,6 @@ def other_spelling(term: str) -> str | None:
     """Returns "v1.2" for "1.2", and the reverse. A query looks up both."""
     release = _RELEASE.fullmatch(term)
     return release and (release[2] if release[1] else f"v{release[2]}")
-
-
-def words_before_version(text: str) -> str:
-    """Returns the few words that lead up to a version number in the text's first sentence, if it has one."""
-    sentence = first_sentence(text)
-    version = _STATES_A_VERSION.search(sentence)
-    return " ".join(sentence[: version.start()].split()[-WORDS_BEFORE_VERSION:]) if version else ""
 
 
 def implied_terms(text: str) -> list[str]:

@@ -1,15 +1,17 @@
 """What a match gains from being of the period that the query names, or from being the newest."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.index.english import first_sentence
 from memories.index.facets import Span, microseconds
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup
-from memories.index.terms import text_terms, words_before_version
+from memories.index.terms import text_terms
 from ranking.search.periods import Period
 from ranking.search.reading import Reading
 
@@ -26,6 +28,12 @@ LATEST_BONUS = 1.0
 # To be about the same thing as the best match, another must reach these shares of its score and of the words it holds.
 SAME_THING_SCORE, SAME_THING_WORDS = 0.6, 0.8
 
+WORDS_BEFORE_VERSION = 7
+
+_VERSION = re.compile(r"\W*(?:(?P<marked>v\d|\d+\.\d)\S*|\d+\W*)", re.IGNORECASE)
+_BEFORE_A_NEW_VALUE = {"to", "from", "is", "now", "version"}
+# "A fix for Redis 7.2" and "requires Redis 7.2" do not say which version is in use.
+_BEFORE_A_CONDITION = {"for", "with", "require", "requires", "needs", "before", "since", "than"}
 _DAY = 86_400_000_000
 
 
@@ -79,16 +87,26 @@ def _like_the_best(hits: Sequence[Hit], score: Callable[[Hit], float], held: Cal
 
 
 def _stating_its_version(hits: Sequence[Hit], lookup: Lookup, reading: Reading) -> list[Hit]:
-    """Returns the hits in which a version number closely follows the subject, as in "Update Redis to 7.2"."""
-    worth = {
+    statistics = lookup.statistics
+    subject = {
         term: worth
-        for term, worth in lookup.statistics.worth.items()
-        if lookup.statistics.holders[term] and term not in reading.minor_terms
+        for term, worth in statistics.worth.items()
+        if statistics.holders[term] and term not in reading.minor_terms
     }
-    least = SAME_THING_WORDS * sum(worth.values())
-    return [
-        hit
-        for hit in hits
-        if (named := words_before_version(hit.text))
-        and sum(worth.get(term, 0) for term in text_terms(f"{hit.title} {named}")) > least
-    ]
+    return [hit for hit in hits if _states_version_of(subject, hit)]
+
+
+def _states_version_of(subject: Mapping[str, float], hit: Hit) -> bool:
+    """Whether a version closely follows the subject in the first sentence: "Update Redis to 7.2", "We run Redis 7"."""
+    words = first_sentence(hit.text).split()
+    for place, word in enumerate(words):
+        if place and (number := _VERSION.fullmatch(word)):
+            before = [each.lower() for each in words[max(0, place - WORDS_BEFORE_VERSION) : place]]
+            is_new_value = before[-1] in _BEFORE_A_NEW_VALUE
+            if not is_new_value and not _BEFORE_A_CONDITION.isdisjoint(before[-3:]):
+                continue
+            is_version = number["marked"] or is_new_value or not subject.keys().isdisjoint(text_terms(before[-1]))
+            named = sum(subject.get(term, 0) for term in text_terms(" ".join([hit.title, *before])))
+            if is_version and named > SAME_THING_WORDS * sum(subject.values()):
+                return True
+    return False

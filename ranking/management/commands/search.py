@@ -42,9 +42,8 @@ class Command(KoriumCommand):
         if understood := found.understood.in_words():
             self.stdout.write(f"Understood: {_one_line('; '.join(understood))}")
         for rank, result in enumerate(found.results, 1):
-            self.stdout.write(
-                f"\n{rank:>3}. {_one_line(_named(result))}\n     {_facts(result)}\n     {_arithmetic(found.model, result)}"
-            )
+            lines = [_one_line(_named(result)), _facts(result), _arithmetic(found.model, result)]
+            self.stdout.write(f"\n{rank:>3}. " + "\n     ".join(lines))
         if not found.results:
             self.stdout.write("Nothing was found.")
 

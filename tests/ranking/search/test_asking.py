@@ -92,6 +92,12 @@ def test_latest_finds_the_newest_of_a_series_longer_than_three_pages(notes, set_
     assert notes.found("ruff version", limit=1) != [newest]
 
 
+def test_latest_version_may_be_a_bare_number_but_not_a_mere_condition(notes):
+    texts = ["Upgrade Postgres to 14.2", "We run Postgres 16 everywhere.", "Skip one test for Postgres 17.1"]
+    _, running, _ = load(notes, *({"text": text, "saved_at": days_ago(9 - n)} for n, text in enumerate(texts)))
+    assert notes.found("current Postgres version")[0] == running
+
+
 def test_latest_passes_over_a_newer_note_on_something_else(notes, set_fade):
     set_fade(enabled=False)
     notes.save("The office printer is on the first floor.", 300)
