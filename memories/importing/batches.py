@@ -114,8 +114,8 @@ def archive_gone(job: ImportJob) -> bool:
         gone = [change.get(memory.id) for memory in list(islice(archivable, BATCH_ROWS))]
         for memory in gone:
             mark = SyncMark.of(memory.metadata) or SyncMark(name=job.sync_name, scope=job.options.get("scope", ""))
-            change.update(memory, metadata=mark.put_in(memory.metadata, fingerprint="", archived=True))
-            archive(change, memory)
+            metadata = mark.put_in(memory.metadata, fingerprint="", archived=True)
+            change.update(memory, status=Status.ARCHIVED.value, metadata=metadata)
         record_gone(job, gone, sync.GONE)
         advance(job, removed=job.removed + len(gone))
     return bool(gone)
@@ -151,11 +151,10 @@ def _change_in_place(change: Change, job: ImportJob, decision: Decision) -> None
         change.update(memory, title=memory.title or candidate.row.title)
         return
     is_restored = sync.is_restored(candidate, memory)
-    change.update(memory, **sync.synced_fields(candidate, memory))
+    status = Status.ARCHIVED.value if candidate.row.status == Status.ARCHIVED else memory.status
+    change.update(memory, status=status, **sync.synced_fields(candidate, memory))
     if is_restored:
         make_current(change, memory)
-    elif candidate.row.status == Status.ARCHIVED:
-        archive(change, memory)
 
 
 def _store_version(change: Change, job: ImportJob, decision: Decision) -> None:

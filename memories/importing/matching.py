@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.db.models.fields.json import KT
 
+from memories.core.drafts import MAX_TITLE
 from memories.core.repeats import find_repeats, key_holders, stored_in
 from memories.importing.candidates import Candidate, Decision
 from memories.importing.sync_marks import MARK
@@ -26,12 +27,13 @@ class Lookalikes:
 
     def __init__(self, job: ImportJob, candidates: Sequence[Candidate]) -> None:
         rows = [candidate.row for candidate in candidates]
-        single = [row for row in rows if not row.has_twin]
+        single = [candidate for candidate in candidates if not candidate.row.has_twin or candidate.content.is_version]
+        titles = {"", *(title for candidate in single for title in _titles(candidate))}
         twins = [candidate for candidate in candidates if candidate.row.has_twin and not candidate.row.is_document]
         documents = [row for row in rows if row.is_document]
         # Narrowed in the database, since a table may hold one text 100,000 times.
         wanted = (
-            Q(digest__in={row.digest for row in single}, title__in={"", *(row.title for row in single)})
+            Q(digest__in={candidate.row.digest for candidate in single}, title__in=titles)
             | Q(digest__in={row.digest for row in documents}, file__in={row.path for row in documents})
             | Q(digest__in={twin.row.digest for twin in twins})
             & (
@@ -43,11 +45,12 @@ class Lookalikes:
         self._by_digest: dict[str, list[Memory]] = defaultdict(list)
         for memory in sorted(found, key=lambda memory: (memory.status != Status.CURRENT, memory.saved_at)):
             self._by_digest[memory.digest].append(memory)
-        self._taken = claimed_in_preview(job, candidates, [memory.id for memory in found])
+        self.taken = claimed_in_preview(job, candidates, [memory.id for memory in found])
+        """The memories that a row has taken over, which stand for no other."""
 
     def of(self, candidate: Candidate) -> list[Memory]:
-        """Returns those that stand for the row, current ones first. One that `take` was given stands for no other."""
-        same_text = [memory for memory in self._by_digest[candidate.row.digest] if memory.id not in self._taken]
+        """Returns those that stand for the row, current ones first."""
+        same_text = [memory for memory in self._by_digest[candidate.row.digest] if memory.id not in self.taken]
         if candidate.row.is_document:
             if same_file := [memory for memory in same_text if memory.metadata.get("file") == candidate.row.path]:
                 return same_file
@@ -58,13 +61,18 @@ class Lookalikes:
             key=lambda memory: memory.title != candidate.row.title,
         )
 
-    def take(self, memory: Memory) -> None:
-        self._taken.add(memory.id)
+
+def _titles(candidate: Candidate) -> tuple[str, ...]:
+    """Returns the titles that a row's memory may have. The upgrade to titles gave it the one in its metadata."""
+    if candidate.row.title:
+        return (candidate.row.title,)
+    stated = (value for name, value in candidate.draft.metadata.items() if name.lower() == "title")
+    return ("", *(" ".join(str(value).split())[:MAX_TITLE].rstrip() for value in stated))
 
 
 def _could_be(candidate: Candidate, memory: Memory) -> bool:
     row = candidate.row
-    if memory.title != row.title:
+    if memory.title not in _titles(candidate):
         # An earlier import stored it untitled, perhaps from a folder above or below this one.
         file = memory.metadata.get("file")
         is_same_file = isinstance(file, str) and (f"/{row.path}".endswith(f"/{file}") or file.endswith(f"/{row.path}"))
@@ -133,7 +141,7 @@ class Matcher:
                 self._holders[row.scope, row.key] = memory
                 self._changed_keys.add((row.scope, row.key))
         elif decision.held and decision.outcome != RowOutcome.KEEP:
-            self._lookalikes.take(decision.held)
+            self._lookalikes.taken.add(decision.held.id)
             self._grown.add(decision.held.id)
             # A later copy of this row repeats the memory as it will be by then.
             self._accepted[row.identity] = Memory(id=decision.held.id, title=row.title, turn_count=memory.turn_count)
@@ -163,12 +171,13 @@ class Matcher:
     def _held_version(self, candidate: Candidate, repeat: Memory | None, alike: list[Memory]) -> Memory | None:
         """Matches a backup's row. Where the backup has one text twice, as a history that went back does, both stay."""
         memory = candidate.memory
-        same_name = [held for held in alike if (held.key, held.title) == (memory.key, memory.title)]
+        same_name = [held for held in alike if held.key == memory.key and held.title in _titles(candidate)]
         for held in same_name:
             if (held.saved_at, held.status, held.metadata) == (memory.saved_at, memory.status, memory.metadata):
                 return held
         if memory.key:
             return repeat or next((held for held in same_name if held.saved_at == memory.saved_at), None)
+        repeat = repeat or next((held for held in same_name if held.title != memory.title), None)
         # A restore that was stopped leaves replaced memories without their successors, which may repeat their text.
         is_stranded = repeat is not None and repeat.status == Status.REPLACED and not repeat.replaced_by_id
         return None if repeat is None or is_stranded or repeat.id in self._added_by_job else repeat

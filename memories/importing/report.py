@@ -51,7 +51,8 @@ def notice_groups(job: ImportJob, paths_listed: int | None) -> Iterator[NoticeGr
     )
     for group in groups.order_by("is_passed_over", "first")[: _MAX_GROUPS if paths_listed else None]:
         notices = job.notices.filter(named, text=group["text"], is_passed_over=group["is_passed_over"])
-        paths = list(notices.order_by("path").values_list("path", flat=True).distinct()[:paths_listed])
+        listed = notices.order_by("path").distinct("path").values_list("path", "places")[:paths_listed]
+        paths = [f"{path} ({places})" if places else path for path, places in listed]
         yield NoticeGroup(group["text"], group["is_passed_over"], group["times"], group["files"], paths)
 
 

@@ -1,7 +1,7 @@
 """Reading a file once: its rows are validated and staged in the database, with its refusals, notices and links."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from hashlib import blake2b
@@ -32,6 +32,8 @@ from orgs.inputs import parse
 
 # Even the shortest turn has a vector and rows of its own, which cost as much as this many characters.
 _TURN_COST = 200
+_REASONS_GIVEN = 3
+_PLACES_GIVEN = 5
 
 _FLAG_RELATED_ROWS = """
     UPDATE memories_importrow r SET is_repeat = f.is_repeat, has_twin = f.has_twin, is_outdated = f.is_outdated
@@ -57,8 +59,10 @@ def stage(job: ImportJob, source: Source) -> None:
         stager = _Stager(job, source, order)
         stager.notices[f"Dates are read {order.replace('-', ' ')}, as some can be read no other way.", ""] += 1
         stager.run()
-    if not stager.reading.formats and not stager.refused:
-        raise Unrecognised("There is no file in it that Korium recognises. Nothing was imported.")
+    # To a sync, an empty folder says that every file is gone.
+    if not (stager.reading.formats or stager.refused or job.sync_name):
+        reasons = "".join(f" {notice}" for notice in job.notices.filter(is_passed_over=True)[:_REASONS_GIVEN])
+        raise Unrecognised(f"There is no file in it that Korium recognises.{reasons} Nothing was imported.")
     _flag_rows(job, stager)
     advance(job, is_staged=True, summary=stager.summary())
     if stager.columns is None:
@@ -80,6 +84,7 @@ class _Stager:
         self._number = self._characters = 0
         self._table_path: str | None = None
         self._refused_path: str | None = None
+        self._places: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._waiting: list[Model] = []
 
     def run(self) -> None:
@@ -92,7 +97,9 @@ class _Stager:
         if not self.rows and not self.refused:
             self.notices["The file holds no memories.", ""] += 1
         self._waiting += [
-            ImportNotice(job=self.job, text=text, path=path, count=count)
+            ImportNotice(
+                job=self.job, text=text, path=path, count=count, places=", ".join(self._places.get((text, path), ()))
+            )
             for (text, path), count in self.notices.items()
         ]
         self._flush()
@@ -119,6 +126,8 @@ class _Stager:
                 self._refuse(finding)
             case Notice():
                 self.notices[finding.text, finding.path] += 1
+                if finding.place and self.notices[finding.text, finding.path] <= _PLACES_GIVEN:
+                    self._places[finding.text, finding.path].append(finding.place.removeprefix(f"{finding.path}, "))
             case PassedOver():
                 notice = ImportNotice(job=self.job, text=finding.reason, path=finding.path, is_passed_over=True)
                 self._waiting.append(notice)

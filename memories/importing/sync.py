@@ -69,9 +69,7 @@ class SyncMatcher:
         if decision.outcome != RowOutcome.KEEP:
             self._unchanged[row.scope, row.key, row.fingerprint] = Memory(id=decision.memory_id)
             self._holders.pop((row.scope, row.key), None)
-        if (held := decision.held) and held.key != row.key:
-            self._lookalikes.take(held)
-            self._movable[held.digest] = [other for other in self._movable[held.digest] if other != held]
+        self._lookalikes.taken.update(memory.id for memory in (decision.held, *decision.earlier) if memory)
 
     def _load(self, memories: QuerySet[Memory]) -> None:
         fields = ("key", "scope", "status", "saved_at", "title", "digest", "turn_count", "pinned_trust")
@@ -102,14 +100,15 @@ class SyncMatcher:
         """Decides on a file whose key is new: it has moved, a plain import stored it, or it is new itself."""
         row = candidate.row
         name = PurePosixPath(row.key).name
-        if movable := self._movable[row.digest]:
+        taken = self._lookalikes.taken
+        if movable := [memory for memory in self._movable[row.digest] if memory.id not in taken]:
             moved = min(movable, key=lambda old: (old.status != Status.CURRENT, PurePosixPath(old.key).name != name))
             return Decision(candidate, RowOutcome.MOVE, moved)
         # A file's name alone proves little: every repository has a README.md.
         earlier = [
             memory
             for memory in self._earlier_texts[row.scope, row.path]
-            if memory.title in ("", row.title) and memory.digest != row.digest
+            if memory.title in ("", row.title) and memory.digest != row.digest and memory.id not in taken
         ]
         replaceable = [memory for memory in earlier if candidate.importer.may_change(memory)]
         for memory in self._lookalikes.of(candidate):

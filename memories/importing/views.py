@@ -122,6 +122,8 @@ def _preview(request: HttpRequest, job: ImportJob) -> dict[str, Any]:
         "has_work": bool(job.summary["rows"] or counts["removed"]),
         "unsearchable": report.count_unsearchable_rows(job),
         "undated": report.rows_with_new_text(job).filter(dated_by="").count(),
+        # A zip's own time says only when it was packed.
+        "file_date": job.file_modified if job.summary["only_path"] else None,
         "page": page,
         "rows": [report.previewed(row) for row in page.results],
     }

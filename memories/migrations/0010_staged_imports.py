@@ -123,6 +123,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("text", models.TextField()),
                 ("path", models.TextField(blank=True)),
+                ("places", models.TextField(blank=True, help_text="The first few rows of the file that it is about.")),
                 ("count", models.PositiveIntegerField(default=1)),
                 ("is_passed_over", models.BooleanField(default=False)),
                 ("is_forecast", models.BooleanField(default=False, help_text="Predicted by the preview.")),

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
 
@@ -66,8 +67,9 @@ class Command(KoriumCommand):
 
     def _preview(self, job: ImportJob) -> None:
         rows = report.memory_rows(job).exclude(outcome__in=(RowOutcome.KEEP, RowOutcome.REFUSE))
-        documents = rows.filter(is_document=True)
-        for row in [*rows.filter(is_document=False)[:_LISTED_IN_PREVIEW], *documents.defer("content")]:
+        for row in chain(
+            rows.filter(is_document=False)[:_LISTED_IN_PREVIEW], rows.filter(is_document=True).iterator(50)
+        ):
             saved_at = report.previewed(row).saved_at
             date = f"{saved_at:%Y-%m-%d}, by {row.dated_by}" if saved_at else "no date"
             self._tell(f"{row.get_outcome_display()}: {row.place} ({date})")

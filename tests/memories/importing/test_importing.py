@@ -333,3 +333,38 @@ def test_undoing_one_import_leaves_the_notes_that_a_later_one_also_held(cast, ru
     for job in (second, first):
         undo(cast.admin, cast.inner, Work(session=job.session))
     assert not Memory.objects.exists() and undo_state(first) == undo_state(second) == "undone"
+
+
+def test_a_row_still_matches_the_memory_that_the_upgrade_titled_from_its_metadata(run, lines):
+    path = lines({"text": "Agreed at 40k.", "metadata": {"Title": "Kestrel"}})
+    run(path)
+    Memory.objects.update(title="Kestrel")
+    assert run(path) == ["0 added, 1 already there, 0 refused."]
+
+
+def test_what_is_set_aside_is_reported_with_its_line(run, written):
+    assert run(written("notes.csv", "text,importance\nOne,0.5\nTwo,high\n")) == ["2 added, 0 already there, 0 refused."]
+    assert "notes.csv (line 3)" in run.notes
+
+
+def test_a_folder_with_nothing_to_read_says_why(run, written):
+    assert "logo.png: " in run(written("docs/logo.png", "x").parent, fails=True)[0]
+
+
+@pytest.mark.parametrize("name", ["export.json", "export.zip", "export.csv"])
+def test_importing_an_export_into_its_own_workspace_adds_nothing(cast, notes, run, written, tmp_path, name):
+    notes.save("Untitled.")
+    notes.save("Titled.", title="Kestrel", scope="user-1")
+    run(written("docs/ttl.md", "The TTL is 300.").parent, "--sync=wiki")
+    run(written("docs/ttl.md", "The TTL is 60.").parent, "--sync=wiki")
+    call_command("export", cast.inner.path, "--output", tmp_path / name, stderr=StringIO())
+    assert run(tmp_path / name) == ["0 added, 4 already there, 0 refused."]
+
+
+def test_a_restored_backup_is_still_in_step_with_its_folder(cast, run, written, tmp_path):
+    for ttl in (300, 60, 300):
+        run(folder := written("docs/ttl.md", f"The TTL is {ttl}.").parent, "--sync=wiki")
+    call_command("export", cast.inner.path, "--output", tmp_path / "backup.json", stderr=StringIO())
+    cast.inner = cast.new_workspace()
+    assert run(tmp_path / "backup.json") == ["3 added, 0 already there, 0 refused."]
+    assert run(folder, "--sync=wiki") == ["0 added, 0 changed, 0 moved, 0 removed, 1 unchanged, 0 refused."]

@@ -5,6 +5,8 @@ import os
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memories.core.drafts import Draft
@@ -60,10 +62,10 @@ def test_new_unchanged_changed_moved_gone_and_returned_files(cast, notes, sync, 
     before, snapshot = current(), stored()
 
     os.utime(folder / "same.md", (0, 1e9))
-    edits = {"ttl.md": ttl.format(60), "gone.md": None, "a.md": None, "old/heron.md": "Moves.", "z.md": "Moves."}
+    edits = {"ttl.md": ttl.format(60), "gone.md": None, "a.md": None, "old/heron.md": "Moves.", "old/z.md": "Moves."}
     assert sync(edits) == "1 added, 1 changed, 1 moved, 1 removed, 1 unchanged"
     after = current()
-    assert sorted(after) == ["wiki/old/heron.md", "wiki/same.md", "wiki/ttl.md", "wiki/z.md"]
+    assert sorted(after) == ["wiki/old/heron.md", "wiki/old/z.md", "wiki/same.md", "wiki/ttl.md"]
     assert after["wiki/same.md"].fresh_from == before["wiki/same.md"].fresh_from
     assert after["wiki/old/heron.md"].id == before["wiki/a.md"].id == notes.found("heron")[0]
     assert after["wiki/ttl.md"].predecessors.get() == before["wiki/ttl.md"]
@@ -135,7 +137,7 @@ def test_what_a_person_archived_or_corrected_stays_so_until_its_file_changes(cas
 def test_a_file_that_cannot_be_read_is_not_gone(sync):
     sync({"rows.jsonl": '{"text": "One."}\n{"text": "Two."}\n', "a.md": "Text."})
     assert sync({"rows.jsonl": '{"text": "One."}\n{"text": "Tw'}, fails=True) == "2 unchanged, 1 refused"
-    assert sync({"rows.jsonl": "{"}, fails=True) == "1 unchanged, 1 refused"
+    assert sync({"rows.jsonl": "{"}) == "1 unchanged"
     assert sync({"rows.jsonl": '{"text": "One."}\n{"text": "One."}\n'}) == "1 removed, 3 unchanged"
 
 
@@ -218,3 +220,21 @@ def test_uploaded_syncs_of_one_name_run_in_order(cast):
     assert list(tasks.IMPORT.waiting()) == [first, other, *plain]
     work(first)
     assert not ImportJob.objects.exclude(state="ready").exists()
+
+
+def test_an_emptied_file_and_the_last_file_of_a_folder_are_gone(sync):
+    sync({"a.md": "One.", "b.md": "Two."})
+    assert sync({"a.md": ""}) == "1 removed, 1 unchanged"
+    assert sync({"a.md": None, "b.md": None}) == "1 removed"
+
+
+def test_the_queries_of_a_sync_do_not_grow_with_its_unchanged_files(run, folder, written):
+    def queries(count):
+        for n in range(count):
+            written(f"docs/{n}.md", f"Note {n}. See [[0]].")
+        run(folder, "--sync=wiki")
+        with CaptureQueriesContext(connection) as captured:
+            run(folder, "--sync=wiki")
+        return len(captured)
+
+    assert queries(3) == queries(40)
