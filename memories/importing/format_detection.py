@@ -74,6 +74,7 @@ RecordsReader = Callable[[Records, DateReader], Iterator[Finding]]
 
 @dataclass(frozen=True)
 class Format:
+    # Empty for a file that only helps to read others.
     name: str
     read: Callable[[], Iterable[Finding]]
 
@@ -126,7 +127,8 @@ def recognise(document: Document, readers: Readers) -> Format:
     try:
         return _json(document, head, readers) or _table_or_markdown(document, head, readers)
     except Unreadable as error:
-        if not readers.is_collection or isinstance(error, Unrecognised) or _MEMORY_FIELD.search(head):
+        may_be_settings = readers.is_collection and document.suffix == ".json" and not _MEMORY_FIELD.search(head)
+        if isinstance(error, Unrecognised) or not may_be_settings:
             raise
         raise Unrecognised("It is not valid JSON, and shows no sign of holding memories.") from None
 
@@ -221,7 +223,7 @@ def _json_document(document: Document, readers: Readers) -> Format:
     if "memories" in found.lists and ("exportmeta" in found.names or {"content", "state"} <= items["memories"]):
         return Format("OpenMemory export", partial(openmemory.read_export, document, found, dates))
     if slack.is_listing(document, items.get("", set())):
-        return Format(SLACK, partial(readers.slack_export.add_listing, document))
+        return Format("", partial(readers.slack_export.add_listing, document))
     if {"type", "ts"} <= items.get("", set()):
         return Format(SLACK, partial(readers.slack_export.add_day, document))
     for names in (found.names, *items.values()):

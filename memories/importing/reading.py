@@ -60,7 +60,8 @@ class Reading:
     def _read(self, document: Document, choose: Callable[[], Format]) -> Iterator[Finding]:
         try:
             found = choose()
-            self.formats[found.name] = None
+            if found.name:
+                self.formats[found.name] = None
             yield from self._labelled(document, found.name, found.read())
         except Unreadable as error:
             if not self.source.is_collection:

@@ -215,27 +215,28 @@ class _Unpacking:
 
 
 def _files_in_folder(root: Path) -> Iterator[Document]:
-    def refuse(error: OSError) -> None:
-        raise Unreadable(f"{error.filename} cannot be read: {error.strerror}.")
+    """Yield the files in the order of their paths."""
+    waiting = _entries(root, "")
+    while waiting:
+        path, name = waiting.pop()
+        if path.is_symlink():
+            yield Document(f"{name}/" if path.is_dir() else name, io.BytesIO, skipped="It is a symbolic link.")
+        elif path.is_file():
+            yield Document(name, partial(path.open, "rb"), modified_at(path), path.stat().st_size)
+        elif path.is_dir():
+            if reason := folder_reason(f"{name}/"):
+                yield Document(f"{name}/", io.BytesIO, skipped=reason)
+            else:
+                waiting += _entries(path, f"{name}/")
 
-    for parent, folders, names in os.walk(root, onerror=refuse):
-        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(root).parts)
-        entries = sorted(names) + [f"{folder}/" for folder in sorted(folders)]
-        folders.clear()
-        for entry in entries:
-            path, name = Path(parent, entry), printable(prefix + entry)
-            if path.is_symlink():
-                yield Document(name, io.BytesIO, skipped="It is a symbolic link.")
-            elif entry.endswith("/"):
-                if reason := folder_reason(name):
-                    yield Document(name, io.BytesIO, skipped=reason)
-                else:
-                    folders.append(path.name)
-            elif path.is_file():
-                status = path.stat()
-                yield Document(
-                    name, partial(path.open, "rb"), datetime.fromtimestamp(status.st_mtime, UTC), status.st_size
-                )
+
+def _entries(folder: Path, prefix: str) -> list[tuple[Path, str]]:
+    """Return each entry's path and its name in the import, the last first."""
+    try:
+        names = sorted((path.name for path in folder.iterdir()), reverse=True)
+    except OSError as error:
+        raise Unreadable(f"{folder} cannot be read: {error.strerror}.") from None
+    return [(folder / name, prefix + printable(name)) for name in names]
 
 
 def _files_in_zip(archive: Zip, prefix: str) -> Iterator[Document]:

@@ -162,8 +162,9 @@ def _codex(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
         elif kind in ("user_message", "agent_message"):
             role = "user" if kind == "user_message" else "assistant"
             log.append((_message(role, _texts(item.get("message")), dated), True))
-        elif kind == "thread_rolled_back" and isinstance(item.get("numturns"), int):
-            log.append((item["numturns"], True))
+        elif kind == "thread_rolled_back":
+            count = re.match(r"[0-9]{1,9}", str(item.get("numturns")))
+            log.append((int(count[0]) if count else 1, True))
         title = _string(item, "threadname") or title
     if not _fields(header.get("source")).keys() & {"subagent", "internal"}:
         yield Chat("codex", _string(header, "id"), title, _codex_replay(log))
@@ -183,7 +184,10 @@ def _codex_replay(log: list[tuple[Message | int | None, bool]]) -> list[Message]
 
 
 def _gemini(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
-    """A line adds a message, replaces the one with its id, or changes the list. Older versions wrote one object."""
+    """A line adds a message, replaces the one with its id, or rewinds. Older versions wrote one object.
+
+    `$patch` lines only follow what the model still sees after a resume or a compression, so they are ignored.
+    """
     header: dict[str, Any] = {}
     messages: dict[str, Message | None] = {}
     for record in records:
@@ -195,9 +199,6 @@ def _gemini(records: Iterable[dict[str, Any]]) -> Iterator[Chat]:
         elif "$rewindto" in record:
             while messages and messages.popitem()[0] != record["$rewindto"]:
                 pass
-        elif "$patch" in record:
-            for name in _texts(_fields(record["$patch"]).get("removeids")):
-                messages.pop(name, None)
         elif "type" in record:
             messages[_string(record, "id") or str(len(messages))] = _gemini_message(record)
     if header.get("kind") != "subagent":

@@ -19,7 +19,8 @@ _DATE_LINE = re.compile(
     r"[*_ ]{0,20}(?:[:|]++|\n)[\s*_]*+(.+)",
     re.IGNORECASE | re.MULTILINE,
 )
-_YEAR_FIRST = re.compile(rf"{_YEAR}(?:([-_. ])(\d\d?)\2(\d\d?)|(\d\d)(\d\d)(?:\d{{4}}|\d{{6}})?)(?!\d)")
+# Only hyphens allow single digits, since 2024.1.2 is a version.
+_YEAR_FIRST = re.compile(rf"{_YEAR}(?:-(\d\d?)-(\d\d?)|([_. ]?)(\d\d)\4(\d\d)(?:\d{{4}}|\d{{6}})?)(?!\d)")
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _AS_WRITTEN = re.compile(
     rf"(?<!\d)\d\d?([-./])\d\d?\1(?:19|20)\d\d(?!\d)|\d{{4}}年\d\d?月\d\d?日"
@@ -55,5 +56,5 @@ def _candidates(prose: str, folder: str, name: str) -> Iterator[tuple[str, DateS
 
 def _dates_in(text: str) -> Iterator[str]:
     for found in _YEAR_FIRST.finditer(text):
-        yield f"{found[1]}-{found[3] or found[5]:0>2}-{found[4] or found[6]:0>2}"
+        yield f"{found[1]}-{found[2] or found[5]:0>2}-{found[3] or found[6]:0>2}"
     yield from (found[0] for found in _AS_WRITTEN.finditer(text.replace("_", " ")))

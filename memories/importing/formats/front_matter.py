@@ -79,7 +79,8 @@ def _toml(block: str) -> dict[str, Any]:
 
 def _one_by_one(block: str) -> tuple[dict[str, Any], bool]:
     """Read each property by itself. Also return whether some line is no property at all."""
-    properties, has_prose = {}, False
+    properties: dict[str, Any] = {}
+    has_prose = False
     for lines in filter(str.strip, _PROPERTY_START.split(block)):
         if found := _PROPERTY.match(lines):
             properties |= _yaml(lines) or {found[1].strip(): found[2].strip()}

@@ -10,7 +10,7 @@ from memories.importing.rows import Finding, Notice, PassedOver, Unreadable
 from memories.importing.sources import Document
 
 _NOTE, _NOTEBOOK, _TAG, _TAGGING = "1", "2", "5", "6"
-_ID_LINE = re.compile(r"^id: [0-9a-f]{32}$", re.MULTILINE)
+_ID_LINE = re.compile(r"^id: [0-9a-f]{32} *$", re.MULTILINE)
 _LAST_LINE = re.compile(r"\ntype_: \d+\Z")
 
 
@@ -41,11 +41,11 @@ class JoplinExport:
             raise Unreadable("The Joplin item is encrypted. Export from the Joplin app, not from its sync folder.")
         if fields.get("deleted_time", "0") not in ("", "0") or fields.get("is_conflict") == "1":
             yield Notice("A note that is in Joplin's trash, or is a conflicting copy, was passed over.")
-        elif fields["type_"] == _NOTE:
+        elif fields.get("type_") == _NOTE:
             self.notes.append(document)
-        elif fields["type_"] in (_NOTEBOOK, _TAG):
+        elif fields.get("type_") in (_NOTEBOOK, _TAG):
             self._titles[fields.get("id", "")] = title
-        elif fields["type_"] == _TAGGING:
+        elif fields.get("type_") == _TAGGING:
             self._tags[fields.get("note_id", "")].append(fields.get("tag_id", ""))
         else:
             yield PassedOver("", "It is Joplin's record of an attachment, an old version or a setting.")
@@ -66,7 +66,9 @@ class JoplinExport:
 
 
 def _parse(text: str) -> _Item:
-    content, _, last_block = text.rstrip().rpartition("\n\n")
-    title, _, body = content.partition("\n")
-    pairs = (line.partition(":") for line in last_block.split("\n"))
+    """Split an item into its first line, its body, and the properties after its last empty line."""
+    lines = text.rstrip().split("\n")
+    gap = max((at for at, line in enumerate(lines) if not line.strip()), default=0)
+    title, _, body = "\n".join(lines[:gap]).partition("\n")
+    pairs = (line.partition(":") for line in lines[gap:])
     return _Item(title.strip(), body.strip(), {name: value.strip() for name, _, value in pairs})

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memories.importing.dates import DateReader
 from memories.importing.formats.chats import Conversation
@@ -14,8 +14,8 @@ from memories.importing.rows import Finding, PassedOver, Refusal, Unreadable
 from memories.importing.sources import Document
 from memories.importing.values import Record
 
-_USER_LISTS = ("users.json", "org_users.json")
 _PRIVATE_LISTS = ("groups.json", "dms.json", "mpims.json")
+_LISTINGS = ("users.json", "org_users.json", "channels.json", *_PRIVATE_LISTS)
 # The other subtypes are Slack's own announcements: joining, renaming, pinning, deleting.
 _SAID = ("", "thread_broadcast", "reply_broadcast", "bot_message", "file_share", "me_message", "file_comment")
 _MARKUP = re.compile(r"<([^<>|]++)(?:\|([^<>]*+))?>")
@@ -30,11 +30,8 @@ class _Message(NamedTuple):
 
 
 def is_listing(document: Document, fields: set[str]) -> bool:
-    """Say whether a JSON list with these fields is the export's list of people or of channels."""
-    name = posixpath.basename(document.name)
-    if name in _USER_LISTS:
-        return "id" in fields and bool(fields & {"profile", "realname", "teamid"})
-    return name in ("channels.json", *_PRIVATE_LISTS) and "id" in fields and bool(fields & {"members", "isarchived"})
+    """Say whether a JSON list with these fields may be the export's list of people or of channels."""
+    return posixpath.basename(document.name) in _LISTINGS and "id" in fields and not fields & {"text", "memory"}
 
 
 class SlackExport:
@@ -43,24 +40,28 @@ class SlackExport:
     def __init__(self, dates: DateReader) -> None:
         self.dates = dates
         self._names: dict[str, str] = {}
+        self._listings: list[Document] = []
         self._private: set[str] = set()
         self._days: defaultdict[str, list[Document]] = defaultdict(list)
 
-    def add_listing(self, document: Document) -> Iterator[Finding]:
+    def add_listing(self, document: Document) -> list[Finding]:
+        self._listings.append(document)
         folder, file_name = posixpath.split(document.name)
         for entry in _records(document):
             name = _full_name(entry.record("profile")) or _full_name(entry)
             self._names[entry.string("id")] = name
             if file_name in _PRIVATE_LISTS:
                 self._private.add(posixpath.join(folder, name or entry.string("id")))
-        yield from ()
+        return []
 
-    def add_day(self, document: Document) -> Iterator[Finding]:
+    def add_day(self, document: Document) -> list[Finding]:
         self._days[posixpath.dirname(document.name)].append(document)
-        yield from ()
+        return []
 
     def findings(self) -> Iterator[tuple[Document, Finding]]:
         """Yield each channel's transcripts, each with the file in which it starts."""
+        if not self._days:
+            yield from ((listing, PassedOver("", "It lists people or channels.")) for listing in self._listings)
         for folder, days in self._days.items():
             if folder in self._private:
                 reason = "It is a private Slack conversation. To import it, import its folder by itself."
@@ -115,6 +116,6 @@ def _full_name(person: Record) -> str:
 
 def _attached_text(record: Record) -> str:
     """Return the text of a message's attachments, which is where bots and forwarded messages put theirs."""
-    attachments: Any = record.get("attachments")
+    attachments = record.get("attachments")
     items = [Record(item) for item in attachments if isinstance(item, dict)] if isinstance(attachments, list) else []
     return "\n".join(item.string("text", "fallback") for item in items)

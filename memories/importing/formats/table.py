@@ -4,6 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 
 from memories.exporting.spreadsheets import unguard_cell
@@ -15,6 +16,7 @@ from memories.importing.sources import Document
 from memories.importing.values import Record, SetAside, is_status, read_importance, read_status, read_tags, save_body
 
 _NO_VALUE = {"", "n/a", "#n/a", "na", "null", "none", "-", "–", "—"}
+_TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|sum):?(?:\t[\d.,% -]++)++")
 # Jira writes a comment as its time, its author's id and its text.
 _JIRA_COMMENT_START = re.compile(r"\A\d[^;\n]{5,30};[^;\n]{0,130};")
 
@@ -71,6 +73,10 @@ class _Table:
         cells = [unguard_cell(cell.replace("\r\n", "\n")).strip() for cell in cells] + [""] * (width - len(cells))
         written = {role: cells[at] for role, at in header.columns.items() if cells[at]}
         known = {role: cell for role, cell in written.items() if cell.lower() not in _NO_VALUE}
+        filled = [cell.lower() for cell in cells if cell]
+        if len(filled) > 1 and _TOTALS.fullmatch("\t".join(filled)):
+            yield Notice("A row of totals was passed over.", place=place)
+            return
         metadata, aside = self._metadata(cells), SetAside()
         status = known.get("status", "").lower()
         if status and not is_status(status):
@@ -95,7 +101,7 @@ class _Table:
             label=known.get("type"),
             tags=[tag for at in self.tags if cells[at].lower() not in _NO_VALUE for tag in read_tags(cells[at])],
             importance=aside.attempt("importance", known.get("importance"), read_importance),
-            saved_at=aside.attempt("date", known.get("date"), self.dates.read_past),
+            saved_at=self._date(known.get("date"), aside),
             source=known.get("source") or ("jira" if self.is_jira else None),
             metadata=(metadata | aside.values) or None,
         )
@@ -103,6 +109,12 @@ class _Table:
         yield Row(
             place, body, read_status(status), past={"saved_again_at": updated} if updated else {}, record_id=ticket
         )
+
+    def _date(self, cell: str | None, aside: SetAside) -> datetime | None:
+        """Set aside a word such as "soon", or a future date. Refuse a misspelled date, which can be corrected."""
+        if cell and re.search(r"\d", cell):
+            self.dates.read(cell)
+        return aside.attempt("date", cell, self.dates.read_past)
 
     def _metadata(self, cells: list[str]) -> dict[str, object]:
         """Return the other columns' cells. Those of a repeated heading become a list."""

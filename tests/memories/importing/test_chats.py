@@ -153,6 +153,7 @@ def test_gemini_cli_replays_updates_and_rewinds():
         {"id": "2", "type": "gemini", "content": "Done"},
         {"id": "3", "type": "user", "content": "Undo me"},
         {"$rewindTo": "3"},
+        {"$patch": {"removeIds": ["1"]}},
     ) == ["Read @a", "Done"]
 
 

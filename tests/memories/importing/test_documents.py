@@ -66,6 +66,7 @@ def test_the_date_is_the_front_matters_then_a_date_line_then_the_names_then_the_
         ("Move 2090-05-01.md", "Text"),
         ("a.md", "---\ndate: 2090-05-01\n---\nDate: 2090-05-01"),
         ("2024-13-45.md", "Text"),
+        ("Release 2024.1.2.md", "Text"),
     ],
 )
 def test_a_future_or_impossible_date_leaves_the_files_own(folder, name, content):
@@ -160,6 +161,9 @@ def test_a_broken_byte_is_replaced_but_another_encoding_costs_its_file(folder):
         ("---\nstatus: rejected\n---\nText", "decision", "archived"),
         ("---\nstatus: superseded by ADR-9\ntype: lesson\n---\nText", "lesson", "archived"),
         ("## Status\n\nProposed\n\n## Options\n\nRejected", None, "current"),
+        ("## Status\n\nAccepted\n\nRejected: polling.", "decision", "current"),
+        ("## Status\n\n- 2020-01-01 Proposed\n- 2020-02-01 Accepted", "decision", "current"),
+        ("## Status\n\n- active: in use\n- deprecated: going away", None, "current"),
         ("## Status\n\nRejected requests are retried.", None, "current"),
         ("---\nstatus: expired\n---\nText", None, "archived"),
     ],

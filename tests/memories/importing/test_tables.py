@@ -60,6 +60,11 @@ def test_an_odd_cell_is_set_aside_and_its_row_is_kept(written):
     assert len(found.notices) == 2 and "in the future" in found.notices[1]
 
 
+def test_a_misspelled_date_refuses_its_row_and_a_row_of_totals_is_no_memory(written):
+    found = read(written("notes.csv", "text,importance,date\nOne,0.5,45379\nTwo,0.9,soon\nTotal,1.4,\n"))
+    assert found.texts == ["Two"] and found.refusals[0].startswith("line 2: The date is a bare number")
+
+
 def test_a_row_whose_cells_do_not_fit_is_refused_by_its_lines(written):
     found = read(written("notes.csv", 'text,importance\n"two\nlines",0.5\nshifted,0,35\n"open,0.1\nswallowed,0.2\n'))
     assert found.texts == ["two\nlines"]
