@@ -78,11 +78,6 @@ def version_ids(actor: Actor, workspace: Workspace, memory_id: UUID) -> list[UUI
     return ids
 
 
-def history_of(actor: Actor, workspace: Workspace, memory_id: UUID) -> list[Memory]:
-    """Returns every version of the memory, oldest first, ending with the one that nothing has replaced."""
-    return _in_order(Memory.objects.select_related("author"), version_ids(actor, workspace, memory_id))
-
-
 def list_versions(actor: Actor, workspace: Workspace, memory_id: UUID, query: HistoryQuery) -> Page[Memory]:
     """Returns a page of a memory's whole versions, oldest first. It is shorter than `limit` if they are large."""
     ids = version_ids(actor, workspace, memory_id)

@@ -124,6 +124,13 @@ class Memory(models.Model):
                 fields=["workspace", "scope", "status", "-saved_at", "-id"],
                 condition=~Q(scope=""),
             ),
+            models.Index(
+                name="memory_for_briefs",
+                fields=["workspace", "type", "scope", "-saved_at", "-id"],
+                condition=Q(
+                    status="current", type__in=["decision", "preference", "rejection", "handoff", "correction"]
+                ),
+            ),
             GinIndex(FoldedTags("tags"), name="memory_by_folded_tag"),
             GinIndex(name="memory_by_file", fields=["files"], condition=~Q(files=[])),
         ]

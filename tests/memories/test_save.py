@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 from django.db import connection
 
-from memories.core.selectors import history_of
+from memories.core.selectors import version_ids
 from memories.models import Entry, Memory
 from orgs.errors import Conflict, Forbidden, Invalid
 from orgs.models import AuditEntry
@@ -122,7 +122,7 @@ def test_replacing_retires_the_old_and_history_reads_from_either_end(api, notes)
     assert notes.found("Jenkins builds") == [third.id]
     assert not Entry.objects.filter(memory__in=[first, second]).exists()
     for end in (first, second, third):
-        assert history_of(notes.actor, notes.workspace, end.id) == [first, second, third]
+        assert version_ids(notes.actor, notes.workspace, end.id) == [first.id, second.id, third.id]
     middle = api(notes.actor).get(f"{MEMORIES}{first.id}/history/").json()["results"][1]
     assert (middle["status"], middle["replaces"], middle["replaced_by"]) == ("replaced", str(first.id), str(third.id))
 
@@ -143,7 +143,7 @@ def test_retired_text_comes_back_only_on_purpose(notes):
     assert "not searchable" in again.notice
     back = notes.save("Builds run on Jenkins.", replaces=new.id)
     assert notes.found("builds") == [back.id]
-    assert history_of(notes.actor, notes.workspace, old.id) == [old, new, back]
+    assert version_ids(notes.actor, notes.workspace, old.id) == [old.id, new.id, back.id]
     assert notes.save("Builds run on Jenkins.") == back
 
 
