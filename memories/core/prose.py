@@ -59,16 +59,27 @@ def blocks(text: str) -> list[Block]:
 
 
 def _blocks(tokens: list[Token]) -> Iterator[Block]:
+    columns: list[str] = []
     cells: list[str] = []
     for place, token in enumerate(tokens):
         if token.type == "fence":
             yield Block(Kind.CODE, token.content.strip("\n"), token.level)
-        elif token.type == "tr_close":
-            yield Block(Kind.ROW, " | ".join(cells))
-            cells.clear()
-        elif token.type == "inline" and tokens[place - 1].tag in ("th", "td"):
+        elif token.type == "thead_close":
+            columns, cells = cells, []
+        elif token.type == "tr_close" and tokens[place - 1].type == "td_close":
+            named = (
+                f"{column}: {cell}" if column else cell for column, cell in zip(columns, cells, strict=True) if cell
+            )
+            yield Block(Kind.ROW, "; ".join(named))
+            cells = []
+        elif token.type != "inline":
+            continue
+        elif tokens[place - 1].tag in ("th", "td"):
             cells.append(words_of(token))
-        elif token.type == "inline":
+        elif token.content.startswith("|"):  # An excerpt that starts below its table's header
+            rows = (_PARSER.parseInline(line.strip("| "))[0] for line in token.content.splitlines())
+            yield from (Block(Kind.ROW, words_of(row)) for row in rows)
+        else:
             yield Block(_kind(tokens, place), words_of(token), token.level - 1)
 
 

@@ -20,6 +20,9 @@ from ranking.search.schemas import MAX_RESULT_CHARACTERS, Result
 LONGEST_QUOTE = 400
 # A note this short is quoted whole, since its next sentence may take the first one back.
 QUOTED_WHOLE = 200
+LONGEST_COMMAND = 150
+# A shorter sentence that ends in a colon says nothing without what follows it.
+STANDS_ALONE_WORDS = 8
 
 _CONTINUES = re.compile(r"(?:This|That|These|Those|It|They|However|But|Instead|Initially|So|Therefore|Otherwise)\b")
 _COMMAND = re.compile(r"(?:please )?(?:tell me|show me|explain|help me|find out|remind me|why|how (?:do|can))\b", re.I)
@@ -97,6 +100,9 @@ def _quotable(parts: Sequence[Block]) -> Iterator[str]:
     for place, part in enumerate(parts):
         if part.kind not in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW) or _FIELD.fullmatch(part.text):
             continue
+        if part.kind is Kind.ROW:
+            yield part.text
+            continue
         units: list[str] = []
         for sentence in sentences(part.text):
             joined = f"{units[-1]} {sentence}" if units and not is_question(units[-1]) else ""
@@ -108,11 +114,13 @@ def _quotable(parts: Sequence[Block]) -> Iterator[str]:
             lead_in = units.pop()
             if introduced := _introduced_by(part, parts[place + 1 :]):
                 units.append(f"{lead_in} {'; '.join(each.text.rstrip('.,;') for each in introduced)}")
+            elif len(lead_in.split()) >= STANDS_ALONE_WORDS:
+                units.append(lead_in)
         yield from units
 
 
 def _introduced_by(lead_in: Block, following: Sequence[Block]) -> list[Block]:
-    """Returns the list or the one-line command that follows a sentence which ends in a colon."""
+    """Returns the list or the short command that follows a sentence which ends in a colon."""
     if following and following[0].kind is Kind.CODE:
-        return [] if "\n" in following[0].text else [following[0]]
+        return [following[0]] if len(following[0].text) <= LONGEST_COMMAND else []
     return list(takewhile(lambda block: block.kind is Kind.ITEM and block.depth > lead_in.depth, following))

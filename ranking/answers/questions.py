@@ -70,9 +70,10 @@ class Word:
     often_reworded: bool = False
 
     def is_in(self, terms: Container[str]) -> bool:
-        """An identifier, or a run of Chinese or Japanese, counts if a third of its terms do by weight."""
-        held = sum(weight for term, weight in self.terms.items() if term in terms)
-        return held >= sum(self.terms.values()) / 3
+        """An identifier also counts if it is there in parts, and a run of Chinese or Japanese if a third of it is."""
+        held = [weight for term, weight in self.terms.items() if term in terms]
+        # One part is not enough: "PostgreSQL" shares one with "MySQL".
+        return (1.0 in held or len(held) > 1) and sum(held) >= sum(self.terms.values()) / 3
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,3 +32,11 @@ def test_blocks_hold_the_words_and_tell_links_from_prose():
 def test_a_preview_drops_a_repeated_title_and_leaves_plain_text_alone():
     assert without_markup(PAGE, "Deploys").startswith("We ship with Argo")
     assert without_markup("2*3*4\n  in __init__") == "2*3*4\n  in __init__"
+
+
+def test_a_table_row_names_its_columns_unless_the_header_was_cut_off():
+    rows = "| lesson | `365` days |\n| drift | 90 days |"
+    assert without_markup(f"| Type | Half-life |\n|---|---|\n{rows}") == (
+        "Type: lesson; Half-life: 365 days\nType: drift; Half-life: 90 days"
+    )
+    assert without_markup(rows) == "lesson | 365 days\ndrift | 90 days"

@@ -90,6 +90,11 @@ def test_it_does_not_know_what_only_resembles_a_memory(ask, notes, question):
     assert ask(question).json()["answer"] == UNKNOWN
 
 
+def test_part_of_a_name_is_not_that_name(ask, notes):
+    notes.save("The reports database runs on PostgreSQL version 16.")
+    assert ask("Which MySQL version does the reports database run on?").json()["answer"] == UNKNOWN
+
+
 def test_a_question_in_other_words_is_answered(ask, notes):
     notes.save("We keep logs for 90 days.")
     assert "90 days" in ask("What is the log retention period?").json()["answer"]
