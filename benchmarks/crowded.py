@@ -23,7 +23,7 @@ RECALLED_WORDS = 4
 
 
 def half_remembered(texts: Sequence[str], count: int, stray_words: int) -> list[tuple[str, str]]:
-    """Queries of a few words of a note, in order, followed by words from other notes."""
+    """Returns queries of a few words of a note, in order, followed by words from other notes."""
     chance = random.Random(1)
     worded = [(text, words) for text in texts if len(words := [w for w in text.split() if len(w) > 2]) >= 8]
     questions = []
@@ -35,7 +35,7 @@ def half_remembered(texts: Sequence[str], count: int, stray_words: int) -> list[
 
 
 def print_row(name: str, workspace: Workspace, questions: Sequence[tuple[str, str]]) -> None:
-    """The mean reciprocal rank at each strength, and how many answers were on the page."""
+    """Prints the mean reciprocal rank at each strength, and how many answers were on the page."""
     actor, today = harness.admin(), timezone.now().date()
     reciprocals: dict[float, list[float]] = {strength: [] for strength in STRENGTHS}
     for text, answer in questions:
@@ -59,6 +59,7 @@ def main() -> None:
     print("| MRR (answers on the page) at strength |", " | ".join(f"{strength:g}" for strength in STRENGTHS), "|")
     print("|---" * (len(STRENGTHS) + 1) + "|")
     print_row("The newest update", workspace, updates)
+    print_row('The same with "latest"', workspace, [(f"{query} latest", newest) for query, newest in updates])
     print_row("Four words of a note", workspace, half_remembered(texts, 300, stray_words=0))
     print_row("The same with a stray word", workspace, half_remembered(texts, 300, stray_words=1))
 

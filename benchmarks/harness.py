@@ -51,7 +51,7 @@ def read_notes(path: Path, first: int | None = None) -> list[dict[str, Any]]:
 
 
 def sample_queries(notes: Sequence[dict[str, Any]], count: int, seed: int = 2) -> list[str]:
-    """The first seven words of notes drawn at random."""
+    """Returns the first seven words of notes drawn at random."""
     return [" ".join(note["text"].split()[:7]) for note in random.Random(seed).sample(notes, count)]
 
 
@@ -75,7 +75,7 @@ def import_notes(workspace: Workspace, notes: Sequence[dict[str, Any]]) -> None:
 
 
 def loaded(notes: Sequence[dict[str, Any]], name: str = "notes") -> Workspace:
-    """A workspace that holds the notes. It stays in the home, so the next benchmark need not import them again."""
+    """Returns a workspace that holds the notes. It stays in the home for the next benchmark."""
     workspace = workspace_named(f"{name}-{len(notes)}")
     if workspace.memories.count() < len({note["text"] for note in notes}) * 0.99:
         import_notes(workspace, notes)
@@ -104,7 +104,7 @@ def interleaved(
     warm: int = 20,
     before: Callable[[str], object] = lambda name: None,
 ) -> dict[str, Timing]:
-    """Time each way on each item, in shuffled turns, so that noise and warm caches favour none of them."""
+    """Times each way on each item, in shuffled turns, so that noise and warm caches favour none of them."""
     chance = random.Random(0)
     taken: dict[str, list[float]] = {name: [] for name in ways}
     for place, item in enumerate([*items[:warm], *items]):
@@ -121,7 +121,7 @@ def interleaved(
 
 
 def searcher(workspace: Workspace) -> Callable[[str], SearchReply]:
-    """The whole search as a signed-in person asks it: validation, permission, both halves, the score and its record."""
+    """Returns the whole search of a signed-in person: validation, permission, both halves, score and record."""
     actor = admin()
     return lambda text: search(actor, workspace, parse(Query, {"query": text}))
 

@@ -5,15 +5,15 @@ import time
 from benchmarks import harness
 
 # isort: split
-import numpy as np
 from django.db import connection, transaction
 from django.db.models import Model
 from tqdm import trange
 
 from benchmarks.nearest import share_kept
 from memories.index.connection import primary_connection, run
+from memories.index.facets import PIECE_TERM
 from memories.index.graph import hold_graph, release_graph
-from memories.index.postings import BLOCK_SIZE, POSTING, append_blocks
+from memories.index.postings import BLOCK_SIZE, append_blocks, unpack_postings
 from memories.models import Entry, IndexState, Memory, PostingBlock
 from orgs.models import Workspace
 
@@ -30,7 +30,7 @@ def copy_rows(model: type[Model], real: Workspace, **changed: str) -> None:
 
 
 def add_copy(real: Workspace, large: Workspace, copy: int) -> None:
-    """Straight into the tables, since importing a million notes would take most of an hour."""
+    """Writes straight into the tables, since importing a million notes would take most of an hour."""
     source = IndexState.objects.get(workspace=real)
     blocks = copy * -(-source.next_number // BLOCK_SIZE)
     shift, span = blocks * BLOCK_SIZE, source.next_number - source.first_number
@@ -58,12 +58,15 @@ def add_copy(real: Workspace, large: Workspace, copy: int) -> None:
     )
     copied = []
     for term, block, packed in PostingBlock.objects.filter(workspace=real).values_list("term", "block", "postings"):
-        postings = np.frombuffer(packed, POSTING).copy()
+        postings = unpack_postings(term, packed).copy()
         postings["number"] += shift
+        if term == PIECE_TERM:
+            postings["value"] += copy
         copied.append((term, block + blocks, postings.tobytes()))
     append_blocks(large.id, copied)
     IndexState(
         workspace=large,
+        format=source.format,
         model=source.model,
         next_number=shift + source.next_number,
         entry_count=source.entry_count * (copy + 1),

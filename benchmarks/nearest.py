@@ -10,6 +10,7 @@ import numpy as np
 
 from memories.index.connection import primary_connection, run, unpack_vector
 from memories.index.embedding import embedder
+from memories.index.facets import Filters
 from memories.index.lookup import Lookup
 from orgs.models import Workspace
 
@@ -22,14 +23,14 @@ _ENTRIES = """
 
 
 def share_kept(workspace: Workspace, queries: Sequence[str], label: str = "") -> tuple[int, float]:
-    """The exact answer comes from NumPy, not from the index."""
+    """Returns the entry count, and the share kept of the exact nearest, which NumPy computes."""
     rows = run(primary_connection(), _ENTRIES, {"workspace": workspace.id, "type": label})
     vectors = np.array([unpack_vector(vector) for _, vector in rows])
     shares = []
     for query in queries:
         closest = np.argsort(-(vectors @ embedder().embed_query(query)))[: 20 * DEPTH]
         exact = list(dict.fromkeys(rows[place][0] for place in closest))[:DEPTH]
-        kept = Lookup([workspace.id], query, types=[label] if label else []).halves(DEPTH).by_meaning
+        kept = Lookup([workspace.id], query, filters=Filters(types=[label] if label else [])).halves(DEPTH).by_meaning
         shares.append(len({hit.memory_id for hit in kept}.intersection(exact)) / len(exact))
     return len(rows), mean(shares)
 

@@ -1,4 +1,4 @@
-"""What a search may ask."""
+"""The input of a search, and its limits."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache

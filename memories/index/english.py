@@ -1,4 +1,4 @@
-"""What matching knows of English: its common words, its stems and how it asks."""
+"""English stop words, stems and questions."""
 
 import re
 import threading
@@ -18,7 +18,7 @@ COMMON_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# The forms that no stemmer leads back to their word. Those that are everyday nouns too ("left", "bit") stay apart.
+# Irregular forms, which the stemmer misses. Those that are also common nouns ("left", "bit") are left out.
 _IRREGULAR = {
     form: forms.split()[0]
     for forms in """
@@ -38,7 +38,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _WORD = re.compile(r"[\w'-]+")
 
 _stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()  # A Snowball stemmer keeps its work in itself.
+_stemmer_lock = threading.Lock()  # A Snowball stemmer is not thread-safe.
 
 
 @lru_cache(maxsize=50_000)
@@ -59,7 +59,7 @@ def questions_in(text: str) -> list[str]:
 
 
 def question_frame(query: str) -> set[tuple[int, int]]:
-    """The spans of the words that only frame a question: "Which", "did" and "we" in "Which host did we pick?"."""
+    """Returns the spans of a question's stop words: "Which", "did" and "we" in "Which host did we pick?"."""
     words = list(_WORD.finditer(query)) if questions_in(query) else []
     frame = {
         word.span()

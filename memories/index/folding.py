@@ -33,7 +33,7 @@ def fold(text: str) -> str:
 
 
 def fold_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """The folded text, and for each of its characters the span of `text` that it came from."""
+    """Returns the folded text, and for each of its characters the span of `text` that it came from."""
     folded: list[str] = []
     origins: list[tuple[int, int]] = []
     for character in _CHARACTER.finditer(text):

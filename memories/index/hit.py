@@ -42,10 +42,13 @@ class Hit(NamedTuple):
     """The newest note that states a later value of the same thing."""
     in_review: bool = False
     """A review item names its memory, so it may have conflicts."""
+    word_score: float = 0.0
+    held: float = 0.0
+    """The summed worth of the query's terms that it holds."""
 
     @property
     def key(self) -> tuple[UUID, int | None]:
-        """A note is one result whichever piece was found, and each turn is one of its own."""
+        """Identifies a result: a note, whichever piece was found, or one turn."""
         return self.memory_id, self.turn
 
     @property

@@ -1,6 +1,6 @@
 """Reading entries as hits."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from uuid import UUID
 
 from pgvector import HalfVector
@@ -54,14 +54,28 @@ _MOST_IMPORTANT = """
         ORDER BY e.memory_id, e.turn, e.start
     ) AS firsts ORDER BY weight DESC, saved_at DESC NULLS LAST, tiebreak LIMIT %(count)s
 """
+_NEWEST_FIRST = """
+    SELECT ARRAY(
+        SELECT wanted.number FROM unnest((SELECT %s::integer[])) WITH ORDINALITY AS wanted (number, place)
+        ORDER BY (SELECT saved_at FROM memories_entry WHERE workspace_id = %s AND number = wanted.number)
+            DESC NULLS LAST, place
+    )
+"""
 _LINKS = "SELECT source_id, target_id FROM memories_link WHERE source_id = ANY(%b::uuid[])"
 
 
 def read_hits(
-    database: Connection, workspace_id: int, numbers: Collection[int], vector: HalfVector | None
+    database: Connection, workspace_id: int, words: Mapping[int, tuple[float, float]], vector: HalfVector | None
 ) -> list[Hit]:
-    parameters = {"numbers": integer_array(sorted(numbers)), "workspace": workspace_id, "vector": vector}
-    return list(map(Hit._make, run(database, _HITS, parameters))) if numbers else []
+    """Reads the entries whose numbers are the keys of `words`. Its values are their `word_score` and `held`."""
+    parameters = {"numbers": integer_array(sorted(words)), "workspace": workspace_id, "vector": vector}
+    return [Hit._make(row + words[row[1]]) for row in run(database, _HITS, parameters)] if words else []
+
+
+def newest_first(database: Connection, workspace_id: int, numbers: Collection[int]) -> list[int]:
+    """Sorts entries by when they were saved. Those of the same moment keep their order."""
+    [(ordered,)] = run(database, _NEWEST_FIRST, [integer_array(numbers), workspace_id])
+    return ordered
 
 
 def read_cosines(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from uuid import UUID
 
 import numpy as np
@@ -15,7 +16,7 @@ from memories.index.embedding import QueryEmbedding, Vector, embedder
 from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
-from memories.index.hit_rows import most_important, read_cosines, read_hits, read_links
+from memories.index.hit_rows import most_important, newest_first, read_cosines, read_hits, read_links
 from memories.index.meaning import nearest
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
 from memories.index.spelling import guess_words, with_guesses
@@ -27,6 +28,10 @@ from memories.index.words import QueryWords, WordStatistics, best_by_words, scor
 LARGEST_PERIOD_SCANNED = 500
 # The newest entries are taken from those that hold this share of what the best entry holds of the query.
 NEWEST_HOLD_AT_LEAST = 0.7
+# Of those, the best so many are compared by date.
+MOST_DATED = 1000
+
+_COSINE, _WORD_SCORE = attrgetter("cosine"), attrgetter("word_score")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,11 +79,10 @@ class Lookup:
         self.rests_on_guess = False
         """The query's only significant word was guessed."""
         words = QueryWords.of(query, intent.minor_terms)
-        dated = [Span()] if intent.newest else intent.period
 
         def read(terms: Iterable[str]) -> list[Snapshot]:
             return read_snapshots(
-                self._database, workspace_ids, [*terms, *[VERSION_TERM] * intent.version], filters, dated
+                self._database, workspace_ids, [*terms, *[VERSION_TERM] * intent.version], filters, intent.period
             )
 
         snapshots = read(words.terms)
@@ -88,6 +92,7 @@ class Lookup:
             snapshots = read({*words.terms, *QueryWords.of(with_guesses(query, self.guesses)).terms})
             words = self._take_guesses(words, snapshots)
         self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
+        self.names = words.names
         self._speakers = [name for name in words.names if holders_of(speaker_term(name), snapshots)]
         self.statistics = WordStatistics.of(words, snapshots)
         scored = {snapshot.workspace_id: score_words(snapshot, words, self.statistics) for snapshot in snapshots}
@@ -125,13 +130,6 @@ class Lookup:
             return HalfVector(self._embedding.vector(self._speakers))
         return HalfVector(self._embedding())
 
-    def word_score(self, hit: Hit) -> float:
-        return self._at(self._scores, hit.workspace_id, hit.number)
-
-    def held(self, hit: Hit) -> float:
-        """Returns the summed worth of the query's terms that the hit holds."""
-        return self._at(self._held, hit.workspace_id, hit.number)
-
     def holds_any(self, terms: Collection[str]) -> Callable[[Hit], bool]:
         """Returns a test of whether a hit holds one of these terms of the query."""
         masks = {key: snapshot.holding(terms) for key, snapshot in self._snapshots.items()}
@@ -142,8 +140,8 @@ class Lookup:
         if len(parts) == 1:
             return Halves(parts[0].by_words[:count], parts[0].by_meaning[:count], parts[0].passages)
         return Halves(
-            each_once((hit for part in parts for hit in part.by_words), self.word_score)[:count],
-            each_once((hit for part in parts for hit in part.by_meaning), _cosine)[:count],
+            each_once((hit for part in parts for hit in part.by_words), _WORD_SCORE)[:count],
+            each_once((hit for part in parts for hit in part.by_meaning), _COSINE)[:count],
             [hit for part in parts for hit in part.passages],
         )
 
@@ -166,14 +164,14 @@ class Lookup:
         numbers = defaultdict(list)
         for _, workspace_id, number in best.values():
             numbers[workspace_id].append(number)
-        return [hit for key, wanted in numbers.items() for hit in read_hits(self._database, key, wanted, self._vector)]
+        return [hit for key, wanted in numbers.items() for hit in self._read(key, wanted, self._vector)]
 
     def most_important_in(self, span: Span, count: int) -> list[Hit]:
         """Lists what was saved in a span of the period: each memory once, by importance and then newest first."""
         hits = []
         for key, snapshot in self._snapshots.items():
             numbers = np.flatnonzero(snapshot.passing(snapshot.saved_in([span]))) + snapshot.numbers.start
-            hits += read_hits(self._database, key, most_important(self._database, key, numbers.tolist(), count), None)
+            hits += self._read(key, most_important(self._database, key, numbers.tolist(), count), None)
         return sorted(hits, key=lambda hit: (-hit.importance, -hit.said_at.timestamp(), hit.digest))[:count]
 
     def _halves_of(self, snapshot: Snapshot, count: int) -> Halves:
@@ -182,9 +180,9 @@ class Lookup:
         meaning = set(nearest(self._database, snapshot, self._vector, count) if self._vector else ())
         if self._intent.period:
             timely += self._best_of_period(snapshot, count)
-        passages = read_hits(self._database, snapshot.workspace_id, {*words, *meaning, *timely}, self._vector)
-        by_words = each_once((hit for hit in passages if hit.number in words), self.word_score)
-        return Halves(by_words, each_once(_meaning_half(passages, meaning), _cosine), passages)
+        passages = self._read(snapshot.workspace_id, {*words, *meaning, *timely}, self._vector)
+        by_words = each_once((hit for hit in passages if hit.number in words), _WORD_SCORE)
+        return Halves(by_words, each_once(_meaning_half(passages, meaning), _COSINE), passages)
 
     def _best_of_period(self, snapshot: Snapshot, count: int) -> list[int]:
         """Searches the first span, and then the others together, with fewer places."""
@@ -197,7 +195,7 @@ class Lookup:
                 if self._vector and (
                     not snapshot.graph_dimensions or (places == count and size <= LARGEST_PERIOD_SCANNED)
                 ):
-                    numbers += nearest(self._database, replace(snapshot, allowed=inside), self._vector, places)
+                    numbers += nearest(self._database, replace(snapshot, allowed=inside), self._vector, places // 2 + 1)
         return numbers
 
     def _newest_matches(self, snapshot: Snapshot, count: int) -> list[int]:
@@ -207,9 +205,23 @@ class Lookup:
             good = inside
         if self._intent.version and (stating := good & snapshot.holding([VERSION_TERM])).any():
             good = stating
-        matches = snapshot.saved[good[snapshot.places(snapshot.saved)]]
-        scores = self._scores[snapshot.workspace_id][snapshot.places(matches)]
-        return snapshot.each_once(matches["number"][np.lexsort((-scores, -matches["value"]))].tolist(), count)
+        places = np.flatnonzero(good)
+        best = places[np.argsort(-self._scores[snapshot.workspace_id][places], kind="stable")[:MOST_DATED]]
+        numbers = newest_first(self._database, snapshot.workspace_id, (best + snapshot.numbers.start).tolist())
+        return snapshot.each_once(numbers, count)
+
+    def _read(self, workspace_id: int, numbers: Iterable[int], vector: HalfVector | None) -> list[Hit]:
+        known, scores, held = (
+            self._snapshots[workspace_id].numbers,
+            self._scores[workspace_id],
+            self._held[workspace_id],
+        )
+        # An entry that was added after the postings were read holds no word, as far as this search knows.
+        words = {
+            number: (scores.item(number - known.start), held.item(number - known.start)) if number in known else (0, 0)
+            for number in numbers
+        }
+        return read_hits(self._database, workspace_id, words, vector)
 
     def _at(self, arrays: Mapping[int, NDArray[np.generic]], workspace_id: int, number: int) -> float:
         """Returns 0 for an entry that was added after the postings were read."""
@@ -223,13 +235,9 @@ def _meaning_half(passages: Sequence[Hit], found: Collection[int]) -> list[Hit]:
     return [hit for hit in passages if hit.number in found or hit.cosine > max(farthest, 0.0)]
 
 
-def _cosine(hit: Hit) -> float:
-    return hit.cosine
-
-
 def each_once(hits: Iterable[Hit], score: Callable[[Hit], float]) -> list[Hit]:
     """Returns the best passage of each note or turn, best first."""
     best: dict[tuple[UUID, int | None], Hit] = {}
-    for hit in sorted(hits, key=lambda hit: (-score(hit), hit.digest, hit.text)):
-        best.setdefault(hit.key, hit)
+    for hit in sorted(hits, key=lambda hit: (-score(hit), hit.tiebreak, hit.memory_digest, hit.text)):
+        best.setdefault((hit.memory_id, hit.turn), hit)
     return list(best.values())

@@ -5,6 +5,7 @@ It scans lines itself, since one text can be Markdown, AsciiDoc or neither, and 
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 # Sizes are in UTF-8 bytes, which follow the model's tokens across scripts better than characters do.
@@ -72,7 +73,7 @@ def _blocks(text: str) -> Iterator[_Block]:
         written = line[0].rstrip()
         fence = _FENCE.match(written) or (asciidoc and _ASCIIDOC_FENCE.match(written))
         heading = len(written) <= LONGEST_HEADING and _HEADING.fullmatch(written)
-        comment = written.lstrip().startswith("<!--") and "-->" not in written
+        comment = written.lstrip().startswith("<!--") and (written.endswith("-->") or "-->" not in written)
         if not fence and len(paragraph) == 1 and _UNDERLINE.fullmatch(written) and _can_be_heading(paragraph[0][0]):
             above = paragraph.pop()
             yield _Block(above.start(), line.end(), 1 if "=" in written else 2, above[0].strip())
@@ -84,7 +85,9 @@ def _blocks(text: str) -> Iterator[_Block]:
             closing = (other for other in lines if _closes(fence[1], other[0].strip()))
             yield _Block(line.start(), next((other.end() for other in closing), len(text)), is_code=True)
         elif comment:
-            yield _Block(line.start(), next((other.end() for other in lines if "-->" in other[0]), len(text)))
+            yield _Block(
+                line.start(), next((other.end() for other in chain([line], lines) if "-->" in other[0]), len(text))
+            )
         elif heading:
             asciidoc |= heading[1].startswith("=")
             yield _Block(*line.span(), len(heading[1]), re.sub(r"\s[#=]+$", "", heading[2]).strip())

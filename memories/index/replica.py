@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection, connections
 
 ALIAS = "replica"
 CATCH_UP_SECONDS = 0.02
-# After a miss it is left alone for a while, or every search would pay for finding out.
+# A replica that is behind or down is skipped for a while, or every search would wait for it.
 REST_WHEN_BEHIND_SECONDS = 1
 REST_WHEN_DOWN_SECONDS = 10
 
@@ -19,7 +19,7 @@ _resting_until = 0.0
 
 
 def caught_up_replica() -> psycopg.Connection[Any] | None:
-    """Comparing positions in the log needs no memory of who wrote what, so it holds across web processes."""
+    """Returns the replica's connection if it has replayed all of the primary's WAL, and else None."""
     # A transaction must see its own writes, which no replica has.
     if ALIAS not in settings.DATABASES or connection.in_atomic_block or time.monotonic() < _resting_until:
         return None

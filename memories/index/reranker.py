@@ -19,7 +19,7 @@ class Reranker:
             raise ImproperlyConfigured(f"KORIUM_RERANKER_MODEL must be a cross-encoder with one score; {name} is not.")
 
     def scores(self, query: str, texts: Sequence[str]) -> dict[str, float]:
-        """How well each text answers the query, on the model's own scale."""
+        """Scores how well each text answers the query, on the model's own scale."""
         return on_every_core(lambda text: self._model.run(query, text)[0].item(), texts)
 
 

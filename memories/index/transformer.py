@@ -11,19 +11,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_TOKENS = 256
+# So that every installation gets the weights that were measured. Any other model is fetched at its latest revision.
+PINNED_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 Result = TypeVar("Result")
 
 
 def fetch_model(name: str, weights: str) -> Path:
-    """The folder that holds a model. The hub is asked only for a file that is not cached."""
+    """Returns the folder that holds a model. The hub is asked only for a file that is not cached."""
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    revision = PINNED_REVISIONS.get(name)
+
     def fetch(file: str) -> Path:
-        cached = try_to_load_from_cache(name, file)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+        cached = try_to_load_from_cache(name, file, revision=revision)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file, revision=revision))
 
     if _needs_converting(weights):
         fetch("config.json")
@@ -41,7 +45,7 @@ class Transformer:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         options = onnxruntime.SessionOptions()
-        # Cores are shared out between requests, or between texts.
+        # Requests and texts already run in parallel.
         options.intra_op_num_threads = 1
         graph = _converted(folder, weights) if _needs_converting(weights) else folder / weights
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
@@ -51,7 +55,7 @@ class Transformer:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
     def run(self, text: str, second_text: str | None = None) -> tuple[NDArray[np.float32], list[tuple[int, int]]]:
-        """The model's output, and the span of the text that each token stands for.
+        """Returns the model's output, and each token's span in the text.
 
         One input a call: an int8 model's output varies with its batch, and equal texts must tie.
         """
@@ -62,7 +66,7 @@ class Transformer:
 
 
 def on_every_core(work: Callable[[str], Result], texts: Iterable[str]) -> dict[str, Result]:
-    """Each distinct text's result."""
+    """Returns each distinct text's result, working on all cores."""
     distinct = list(dict.fromkeys(texts))
     if len(distinct) < 4:
         return {text: work(text) for text in distinct}

@@ -1,7 +1,8 @@
 """Combining the two halves into one `fused_score`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 from memories.index.hit import Hit
 from memories.index.lookup import Halves, Lookup, each_once
@@ -18,6 +19,8 @@ MEANING_ALONE = 0.5
 RERANKER_SHARE = 0.15
 RERANKED_PER_HALF = 30
 
+_UNADJUSTED = (1.0, 0.0)
+
 
 class Fusion:
     """Each half's score counts as a share of its best, and both are known for every candidate.
@@ -26,11 +29,11 @@ class Fusion:
     """
 
     def __init__(self, lookup: Lookup, reading: Reading, halves: Halves) -> None:
-        self._lookup, self._reading = lookup, reading
-        self._best_words = max(map(lookup.word_score, halves.by_words), default=0.0)
-        self._best_cosine = max((hit.cosine for hit in halves.by_meaning), default=0.0)
-        self._weights: dict[tuple[int, int], float] = {}
-        self._bonuses: dict[tuple[int, int], float] = {}
+        self._lookup, self._period = lookup, reading.period
+        best_words = max((hit.word_score for hit in halves.by_words), default=0.0)
+        best_cosine = max((hit.cosine for hit in halves.by_meaning), default=0.0)
+        self._per_word_score, self._per_cosine = (1 / best if best > 0 else 0.0 for best in (best_words, best_cosine))
+        self._adjustments: dict[tuple[int, int], tuple[float, float]] = {}
         self._in_period: dict[tuple[int, int], bool] = {}
         self.weak = weakness(lookup, reading.minor_terms, self.in_period if reading.period else None)
         hits = halves.passages
@@ -41,61 +44,53 @@ class Fusion:
         if reading.period and hits:
             self._prefer_period(hits, reading.period)
         if reading.latest and hits:
-            shares = timeliness.recency(hits, self.score, lookup, reading)
-            self._adjust(hits, bonuses=[timeliness.LATEST_BONUS * share for share in shares])
+            self._adjust(hits, bonuses=timeliness.latest_bonuses(hits, list(map(self.score, hits)), lookup, reading))
 
     def score(self, hit: Hit) -> float:
-        return self._adjusted(self.of_parts(self._lookup.word_score(hit), hit.cosine), hit)
+        weight, bonus = self._adjustments.get((hit.workspace_id, hit.number), _UNADJUSTED)
+        return self.of_parts(hit.word_score, hit.cosine) * weight + bonus
 
     def of_parts(self, word_score: float, cosine: float) -> float:
         """Returns the score before any weight or bonus."""
-        return WORD_SHARE * self._words(word_score) + (1 - WORD_SHARE) * self._meaning(cosine)
+        return WORD_SHARE * word_score * self._per_word_score + (1 - WORD_SHARE) * max(cosine, 0.0) * self._per_cosine
 
     def in_period(self, hit: Hit) -> bool:
-        if (inside := self._in_period.get(_entry(hit))) is None and self._reading.period:
-            [inside] = timeliness.within(self._reading.period, [hit])
+        if (inside := self._in_period.get(_entry(hit))) is None and self._period:
+            [inside] = timeliness.within(self._period, [hit])
         return bool(inside)
 
     def ranked(self, halves: Halves, count: int) -> Halves:
         """Ranks each half again with the weights and bonuses, before its first page is cut."""
-        if not self._weights:
+        if not self._adjustments:
             return halves
-        by_words = (hit for hit in halves.passages if self._lookup.word_score(hit))
-        by_meaning = {hit.key for hit in halves.by_meaning}
-        near = (hit for hit in halves.passages if hit.cosine or hit.key in by_meaning)
+
+        def by_words(hit: Hit) -> float:
+            weight, bonus = self._adjustments[hit.workspace_id, hit.number]
+            return hit.word_score * self._per_word_score * weight + bonus
+
+        def by_meaning(hit: Hit) -> float:
+            weight, bonus = self._adjustments[hit.workspace_id, hit.number]
+            return hit.cosine * self._per_cosine * weight + bonus
+
         return replace(
             halves,
-            by_words=self._by(by_words, lambda hit: self._words(self._lookup.word_score(hit)))[:count],
-            by_meaning=self._by(near, lambda hit: self._meaning(hit.cosine))[:count],
+            by_words=each_once((hit for hit in halves.passages if hit.word_score), by_words)[:count],
+            by_meaning=each_once((hit for hit in halves.passages if hit.cosine), by_meaning)[:count],
         )
 
-    def _by(self, hits: Iterable[Hit], score: Callable[[Hit], float]) -> list[Hit]:
-        return each_once(hits, lambda hit: self._adjusted(score(hit), hit))
-
-    def _words(self, word_score: float) -> float:
-        return word_score / self._best_words if self._best_words else 0.0
-
-    def _meaning(self, cosine: float) -> float:
-        return max(cosine, 0.0) / self._best_cosine if self._best_cosine > 0 else 0.0
-
-    def _adjusted(self, score: float, hit: Hit) -> float:
-        if not self._weights:
-            return score
-        return score * self._weights.get(_entry(hit), 1.0) + self._bonuses.get(_entry(hit), 0.0)
-
     def _adjust(self, hits: Sequence[Hit], weights: Sequence[float] = (), bonuses: Sequence[float] = ()) -> None:
-        for place, entry in enumerate(map(_entry, hits)):
-            self._weights[entry] = self._weights.get(entry, 1.0) * (weights[place] if weights else 1.0)
-            self._bonuses[entry] = self._bonuses.get(entry, 0.0) + (bonuses[place] if bonuses else 0.0)
+        for entry, weight, bonus in zip(
+            map(_entry, hits), weights or repeat(1.0), bonuses or repeat(0.0), strict=False
+        ):
+            earlier_weight, earlier_bonus = self._adjustments.get(entry, _UNADJUSTED)
+            self._adjustments[entry] = earlier_weight * weight, earlier_bonus + bonus
 
     def _prefer_period(self, hits: Sequence[Hit], period: Period) -> None:
         """A hit gains as far as it is of the period and matches the subject, by its words or else by meaning."""
         self._in_period = dict(zip(map(_entry, hits), timeliness.within(period, hits), strict=True))
-        most_held = max(map(self._lookup.held, hits))
-        matches = [
-            max(self._lookup.held(hit) / (most_held or 1), MEANING_ALONE * min(1.0, self._meaning(hit.cosine)) ** 2)
-            for hit in hits
-        ]
+        most_held = max(hit.held for hit in hits) or 1
+        meanings = (min(1.0, max(hit.cosine, 0.0) * self._per_cosine) for hit in hits)
+        matches = [max(hit.held / most_held, MEANING_ALONE * near**2) for hit, near in zip(hits, meanings, strict=True)]
         self._adjust(hits, bonuses=timeliness.period_bonuses(period, hits, matches))
 
     def _rerank(self, halves: Halves) -> None:

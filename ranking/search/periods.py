@@ -12,7 +12,8 @@ EARLIER_YEARS = 10
 
 # Most queries have none of these, and skip the rest.
 _MAY_NAME_DATES = re.compile(
-    r"\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|week|fortnight|month|quarter|year|night|this)|day",
+    r"(?:19|20)\d\d|\dh\b|day|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4]"
+    r"|hours|week|fortnight|month|quarter|year|night|morning|afternoon|evening)",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(

@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -18,7 +17,7 @@ from orgs.models import Workspace
 from ranking.fade.setting import Setting
 from ranking.models import SearchRecord
 from ranking.queries import MAX_QUERY_CHARACTERS, Query
-from ranking.score import Scored, at_each_strength
+from ranking.score import Origin, Scored, at_each_strength
 from ranking.search.candidates import Retrieval
 
 KEPT_FOR = timedelta(days=30)
@@ -48,7 +47,7 @@ def record_search(
         # Corrections repeat words of the query.
         understood["corrections"] = {}
     results = list(map(_parts, competing[: query.limit]))
-    documents = (options, understood, asdict(setting), results, _without_fade(retrieval, setting, competing))
+    documents = (options, understood, setting, results, _without_fade(retrieval, setting, competing))
     who = [actor.user.id if actor.user else None, actor.token.id if actor.token else None]
     row = [search_id, workspace, *who, timezone.now(), query.automatic, stored_query]
     alone = not transaction.get_connection().in_atomic_block
@@ -64,11 +63,12 @@ def recorded_query(record: SearchRecord) -> Query:
 
 
 def _without_fade(retrieval: Retrieval, setting: Setting, competing: Sequence[Scored]) -> dict[str, Any]:
-    """How the page would differ with the switch off. Empty if it would have the same first result and members."""
+    """Returns how the page would differ with the switch off. Empty if its first result and members are the same."""
     if setting.model != "fade" or retrieval.lists_period or not competing:
         return {}
-    unfaded = next(at_each_strength(competing, [0.0]))[: retrieval.limit]
-    first, *_ = there_anyway = [result.candidate.hit.key for result in unfaded]
+    with_switch_off = (result for result in competing if result.candidate.origin is not Origin.BELOW_PAGE)
+    unfaded = next(at_each_strength(with_switch_off, [0.0]))[: retrieval.limit]
+    first, there_anyway = unfaded[0].candidate.hit.key, {result.candidate.hit.key for result in unfaded}
     page = [result.candidate.hit.key for result in competing[: retrieval.limit]]
     brought = [key for key in page if key not in there_anyway]
     if first == page[0] and not brought:
@@ -102,7 +102,7 @@ def _parts(result: Scored) -> dict[str, Any]:
 
 
 def count_recalls() -> None:
-    """Turn new records into recall counts, off the request path."""
+    """Adds new records to the recall counts. A task does it, so that a search need not."""
     while _count_some() == COUNTED_AT_ONCE:
         pass
 

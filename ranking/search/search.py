@@ -93,7 +93,7 @@ def explained(retrieval: Retrieval, competing: Sequence[Scored], today: date, de
 
 def searched_with(actor: Actor, workspace: Workspace, names: list[str] | None) -> list[Workspace]:
     if names is None:
-        # A token outlives roles, so a default that can no longer be read is passed over.
+        # A default workspace that the token's owner can no longer read is skipped.
         defaults = actor.token.default_also if actor.token else []
         return [
             other

@@ -37,4 +37,4 @@ def standing_of(
         for half in (halves.by_words, halves.by_meaning)
     )
     outside_period = retrieval.reading.period is not None and not fusion.in_period(hit)
-    return Standing(hit, word_rank, meaning_rank, lookup.word_score(hit) > 0, fusion.weak(hit), outside_period)
+    return Standing(hit, word_rank, meaning_rank, hit.word_score > 0, fusion.weak(hit), outside_period)

@@ -1,7 +1,7 @@
 """What a match gains from being of the period that the query names, or from being the newest."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 import numpy as np
@@ -67,23 +67,23 @@ def _times(hits: Sequence[Hit]) -> NDArray[np.int64]:
     return np.array([microseconds(hit.said_at) for hit in hits], dtype=np.int64)
 
 
-def recency(hits: Sequence[Hit], score: Callable[[Hit], float], lookup: Lookup, reading: Reading) -> list[float]:
-    """Returns 1 for the newest hit that is about what was asked, 1/2 for the next, and so on; else 0."""
-    same_thing = (reading.asks_for_version and _stating_its_version(hits, lookup, reading)) or _like_the_best(
-        hits, score, lookup.held
-    )
+def latest_bonuses(hits: Sequence[Hit], scores: Sequence[float], lookup: Lookup, reading: Reading) -> list[float]:
+    """Returns the whole bonus for the newest hit that is about what was asked, half for the next, and so on."""
+    stating = _stating_its_version(hits, lookup, reading) if reading.asks_for_version else []
+    same_thing = stating or _like_the_best(hits, scores)
     if reading.period:
         inside = [hit for hit, ok in zip(same_thing, within(reading.period, same_thing), strict=True) if ok]
         same_thing = inside or same_thing
     times = sorted({hit.said_at for hit in same_thing}, reverse=True)
-    shares = {(hit.workspace_id, hit.number): 1 / (1 + times.index(hit.said_at)) for hit in same_thing}
+    shares = {(hit.workspace_id, hit.number): LATEST_BONUS / (1 + times.index(hit.said_at)) for hit in same_thing}
     return [shares.get((hit.workspace_id, hit.number), 0.0) for hit in hits]
 
 
-def _like_the_best(hits: Sequence[Hit], score: Callable[[Hit], float], held: Callable[[Hit], float]) -> list[Hit]:
-    best = max(hits, key=lambda hit: (score(hit), hit.digest))
-    least_score, least_held = SAME_THING_SCORE * score(best), SAME_THING_WORDS * held(best)
-    return [hit for hit in hits if score(hit) >= least_score and held(hit) >= least_held]
+def _like_the_best(hits: Sequence[Hit], scores: Sequence[float]) -> list[Hit]:
+    scored = list(zip(scores, hits, strict=True))
+    best_score, best = max(scored, key=lambda pair: (pair[0], pair[1].digest))
+    least_score, least_held = SAME_THING_SCORE * best_score, SAME_THING_WORDS * best.held
+    return [hit for score, hit in scored if score >= least_score and hit.held >= least_held]
 
 
 def _stating_its_version(hits: Sequence[Hit], lookup: Lookup, reading: Reading) -> list[Hit]:
@@ -93,7 +93,8 @@ def _stating_its_version(hits: Sequence[Hit], lookup: Lookup, reading: Reading) 
         for term, worth in statistics.worth.items()
         if statistics.holders[term] and term not in reading.minor_terms
     }
-    return [hit for hit in hits if _states_version_of(subject, hit)]
+    least = SAME_THING_WORDS * sum(subject.values())
+    return [hit for hit in hits if hit.held >= least and _states_version_of(subject, hit)]
 
 
 def _states_version_of(subject: Mapping[str, float], hit: Hit) -> bool:

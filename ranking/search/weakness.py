@@ -1,5 +1,6 @@
 """Whether a result is `weak`: probably not what was asked for."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping
 
@@ -13,9 +14,9 @@ from memories.index.terms import other_spelling, query_terms
 
 # A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under a
 # threshold. That rises with the number of entries, as does the closeness that the nearest reaches by chance.
-ENTRIES, THRESHOLDS = (30, 3000), (0.9, 1.2)
+LOG_ENTRIES, THRESHOLDS = (math.log10(30), math.log10(3000)), (0.9, 1.2)
 WORDS_WEIGHT = 0.6
-# Without a vector, only the words can tell.
+# This share of the words is enough for an entry without a vector, or one that holds an uncommon name from the query.
 WORDS_ALONE = 0.5
 WHOLE_QUERY = 0.999
 # A word is uncommon if at most this share of the entries hold it, or at most this many.
@@ -42,7 +43,7 @@ def weakness(
     if statistics.worth.keys() <= _SMALL_TALK and not in_period:
         phrase = _bare(lookup.query)
         return lambda hit: phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
-    threshold = np.interp(np.log(max(1, statistics.entry_count)), np.log(ENTRIES), THRESHOLDS).item()
+    threshold = float(np.interp(math.log10(statistics.entry_count + 1), LOG_ENTRIES, THRESHOLDS))
     whole_query = sum(statistics.worth[term] for term in _required(statistics.holders) if term not in minor_terms)
     guessed = {term for word in lookup.guesses.values() for term in query_terms(word)} & statistics.worth.keys()
     # In a longer query, a guess may be a real word that merely looks like a slip.
@@ -52,19 +53,25 @@ def weakness(
         *doubtful,
         *minor_terms,
     }
+    # The first word has a capital anyway.
+    names = uncommon.intersection(lookup.names) - {stem(lookup.query.split()[0].casefold())}
+    holds_name = lookup.holds_any(names) if names else None
     holds_uncommon = lookup.holds_any(uncommon) if in_period else None
 
+    model = embedder()
+
     def weak(hit: Hit) -> bool:
-        held = lookup.held(hit)
-        certain = held - sum(statistics.worth[term] for term, holds in doubtful.items() if holds(hit))
-        if certain > 1e-4 and held >= WHOLE_QUERY * whole_query:
+        certain = hit.held
+        if doubtful:
+            certain -= sum(statistics.worth[term] for term, holds in doubtful.items() if holds(hit))
+        if certain > 1e-4 and hit.held >= WHOLE_QUERY * whole_query:
             return False
         if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
             return False
         covered = min(1.0, certain / whole_query) if whole_query else 0.0
-        if not hit.cosine:
+        if not hit.cosine or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
             return covered < WORDS_ALONE
-        return embedder().closeness(hit.cosine) + WORDS_WEIGHT * covered < threshold
+        return model.closeness(hit.cosine) + WORDS_WEIGHT * covered < threshold
 
     return weak
 

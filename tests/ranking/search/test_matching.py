@@ -31,7 +31,7 @@ def found(cast):
 def word_scores(cast):
     def word_scores(query):
         lookup = Lookup([cast.top.id], query)
-        return {hit.text: lookup.word_score(hit) for hit in lookup.halves(30).by_words}
+        return {hit.text: hit.word_score for hit in lookup.halves(30).by_words}
 
     return word_scores
 
