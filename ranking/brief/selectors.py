@@ -40,12 +40,13 @@ class BriefSources:
 
     def handoff(self) -> list[Entry]:
         """Returns the scope's latest handoff or, if it has none, the latest without a scope. Never another team's."""
-        handoffs = self._current(self.workspace).filter(type=MemoryType.HANDOFF)
-        own = self._newest([handoffs.filter(scope=self.scope)], 1) if self.scope else []
-        return own or self._newest([handoffs], 1)
+        for handoffs in self._of_type(self.workspace, MemoryType.HANDOFF):
+            if latest := self._newest([handoffs], 1):
+                return latest
+        return []
 
     def corrections(self) -> list[Entry]:
-        return self._newest([self._current(self.workspace).filter(type=MemoryType.CORRECTION)], RECENT_CORRECTIONS)
+        return self._newest(self._of_type(self.workspace, MemoryType.CORRECTION), RECENT_CORRECTIONS)
 
     def standing_among(self, memory_ids: Collection[UUID]) -> list[Entry]:
         standing = Memory.objects.current().in_scope(self.scope).filter(type__in=STANDING_TYPES)
@@ -59,14 +60,21 @@ class BriefSources:
         return sum(counts), COUNTED_UP_TO in counts
 
     def _pinned(self) -> list[QuerySet[Memory]]:
-        return [self._current(place).filter(pinned_trust__isnull=False) for place in (self.workspace, *self.also)]
+        pinned = Memory.objects.in_scope(self.scope).filter(pinned_trust__isnull=False)
+        return [pinned.current_in(place) for place in (self.workspace, *self.also)]
 
     def _standing(self) -> list[QuerySet[Memory]]:
         return [
-            self._current(place).filter(type=label, pinned_trust=None)
+            rows.filter(pinned_trust=None)
             for place in (self.workspace, *self.also)
             for label in STANDING_TYPES
+            for rows in self._of_type(place, label)
         ]
+
+    def _of_type(self, workspace: Workspace, label: MemoryType) -> list[QuerySet[Memory]]:
+        """Returns the scope's memories apart from those without one, so that each is one range of an index."""
+        rows = Memory.objects.current_in(workspace).filter(type=label)
+        return [rows.filter(scope=self.scope), rows.filter(scope="")] if self.scope else [rows]
 
     def _newest(self, groups: list[QuerySet[Memory]], count: int) -> list[Entry]:
         dated = [
@@ -99,9 +107,6 @@ class BriefSources:
             newer=(conflicts.newer if conflicts else None) or latest_in_series,
             conflicts=tuple(conflicts.ids) if conflicts else (),
         )
-
-    def _current(self, workspace: Workspace) -> QuerySet[Memory]:
-        return Memory.objects.current_in(workspace).in_scope(self.scope)
 
 
 def _latest_in_series(memory_ids: list[UUID]) -> dict[UUID, UUID | None]:

@@ -18,6 +18,7 @@ from oauth2_provider.models import AccessToken
 from playwright.sync_api import expect
 
 from memories.models import Memory
+from orgs.members.members import remove_member
 from orgs.models import Token
 from tests.support.browser import PHONE
 
@@ -68,18 +69,37 @@ class Editor:
 
     @contextmanager
     def consent_page(self):
-        self.page.goto(self.to_open.get(timeout=60))
+        self.address = self.to_open.get(timeout=60)
+        self.page.goto(self.address)
         yield
+        self.answer = self.sent_back()
+        self.answers.put(self.answer)
+
+    def sent_back(self):
         self.page.wait_for_url(f"{self.callback}?*")
-        self.answers.put(dict(parse_qsl(urlsplit(self.page.url).query)))
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def must_sign_in_to_capture(self, text):
+        capturing = self.capture(text)
+        with self.consent_page():
+            self.page.get_by_role("button", name="Allow").click()
+        assert not capturing.result(60).is_error
+
+    def replay(self, **form):
+        """Sends the token endpoint something that was used before, as a thief would, and returns the error."""
+        client = self.storage.client_info
+        credentials = {"client_id": client.client_id, "client_secret": client.client_secret or ""}
+        address = self.url.replace("/mcp", "/oauth/token/")
+        return httpx2.post(address, data=credentials | form, trust_env=False, timeout=60).json()["error"]
 
 
-def test_client_signs_in_refreshes_and_must_ask_again_once_revoked(cast, server, browse, assert_accessible):
+def test_client_signs_in_refreshes_and_must_ask_again_whenever_its_grant_ends(cast, server, browse, assert_accessible):
     cast.member.user.password = PBKDF2PasswordHasher().encode(cast.password, "salt", iterations=1)
     cast.member.user.save()
     # The public URL says 127.0.0.1.
     origin = server.url.replace("127.0.0.1", "localhost")
     page = browse(None, viewport=PHONE)
+    page.on("dialog", lambda dialog: dialog.accept())
     with start_blocking_portal() as portal:
         editor = Editor(portal, f"{origin}/mcp", page, callback=f"{server.url}/static/korium/logo.svg")
 
@@ -98,6 +118,11 @@ def test_client_signs_in_refreshes_and_must_ask_again_once_revoked(cast, server,
         assert not capturing.result(60).is_error
         assert Memory.objects.values_list("workspace", "status").get() == (cast.inner.id, "pending")
 
+        page.goto(editor.address.replace("logo.svg", "other.svg"))
+        expect(page.get_by_text("an address that it did not register")).to_be_visible()
+        page.goto(editor.address.replace("%2Fmcp", "%2Fother"))
+        assert editor.sent_back()["error"] == "invalid_target"
+
         first = editor.storage.tokens.refresh_token
         AccessToken.objects.update(expires=timezone.now())
         editor.auth.context.token_expiry_time = 1
@@ -105,14 +130,23 @@ def test_client_signs_in_refreshes_and_must_ask_again_once_revoked(cast, server,
         assert editor.storage.tokens.refresh_token != first
         assert Token.objects.filter(name="<b>Editor</b>").count() == 1
 
-        page.goto(f"{origin}/w/acme/platform/connect/")
-        page.on("dialog", lambda dialog: dialog.accept())
+        assert editor.replay(grant_type="refresh_token", refresh_token=first) == "invalid_grant"
+        editor.must_sign_in_to_capture("The office is in Berlin.")
+
+        assert editor.replay(grant_type="authorization_code", code=editor.answer["code"]) == "invalid_grant"
+        editor.must_sign_in_to_capture("Releases are signed.")
+
+        page.goto(f"{origin}/w/acme/acme/connect/")
         page.get_by_role("button", name="Revoke <b>Editor</b>").click()
         expect(page.get_by_text("is revoked")).to_be_visible()
+        editor.must_sign_in_to_capture("Lunch is at noon.")
 
+        for workspace in (cast.inner, cast.top):
+            remove_member(cast.admin, workspace, cast.member.user.pk)
         capturing = editor.capture("The office has a cat.")
         with editor.consent_page():
+            expect(page.get_by_role("button", name="Allow")).to_have_count(0)
             page.get_by_role("button", name="Refuse").click()
         with pytest.RaisesGroup(pytest.RaisesExc(OAuthFlowError, match="access_denied"), flatten_subgroups=True):
             capturing.result(60)
-    assert Memory.objects.count() == 2
+    assert Memory.objects.count() == 5

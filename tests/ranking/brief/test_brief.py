@@ -197,12 +197,13 @@ def test_conflict_and_newer_memory_are_named_in_words(cast, brief, save):
     assert f"probably updated by {bumped}: " in line_of(brief(), chosen)
 
 
-def test_reading_does_not_grow_with_the_workspace(brief, pile):
+@pytest.mark.parametrize("scope", ["", "shop"])
+def test_reading_does_not_grow_with_the_workspace(brief, pile, scope):
     def rows_read():
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE memories_memory")
             with CaptureQueriesContext(connection) as queries:
-                written = brief()
+                written = brief(scope=scope)
             assert "At least" in written.text
             total = 0
             for statement in [query["sql"] for query in queries if "memories_memory" in str(query["sql"])]:
@@ -217,7 +218,7 @@ def test_reading_does_not_grow_with_the_workspace(brief, pile):
 
     pile(2000, "decision", length=20)
     small = rows_read()
-    pile(4000, "decision", length=20)
+    pile(4000, "decision", length=20, scope="blog" if scope else "")
     pile(4000, "insight", length=20)
     assert rows_read() <= small
 
