@@ -10,6 +10,7 @@ import resource
 import signal
 import sys
 import textwrap
+import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -96,6 +97,8 @@ def from_pdf(content: bytes, max_characters: int) -> Reply:
     pages, size, blank = [], 0, 0
     for number, page in enumerate(pdf.pages):
         text = re.sub(r"^(?=\s{0,3}(?:#|```|~~~|===))", r"\\", page.extract_text().strip(), flags=re.MULTILINE)
+        # A search for "file" would miss the word where it is set with a ligature.
+        text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
         if not text:
             blank += 1
         elif headings:
@@ -105,9 +108,9 @@ def from_pdf(content: bytes, max_characters: int) -> Reply:
         if (size := size + len(text)) > max_characters:
             break
     reply = {"text": "\n\n".join(pages), "notice": "A PDF has pages with no text, such as scans." if blank else ""}
-    with suppress(ValueError):  # A date in no known spelling.
+    with suppress(ValueError, pypdf.errors.PyPdfError):  # Damaged metadata does not cost the text.
         if about := pdf.metadata:
-            reply["title"] = str(about.title or "")
+            reply["title"] = str(about.title or "").replace("\x00", "")
             reply["time"] = str(about.modification_date or about.creation_date or "")
     return reply
 

@@ -75,7 +75,7 @@ def test_each_converted_format_becomes_markdown_with_headings_and_a_bad_file_cos
         "page.html": PAGE.encode("cp1252"),
         "guide.rst": GUIDE,
         "Lease.pdf": pdf(["Signed in May.", "Rent", "# 5 is due monthly."], bookmark="Rent"),
-        "pages.pdf": pdf(["One"], [], ["Three"]),
+        "pages.pdf": pdf([r"One \256le"], [], ["Three"]),
         "policy.docx": docx(("Heading1", "Travel"), ("Heading2", "Trains"), ("Normal", "Book early.")),
     }
     found = read(written("docs.zip", zipped(files)))
@@ -87,7 +87,7 @@ def test_each_converted_format_becomes_markdown_with_headings_and_a_bad_file_cos
             "Added:\n\n2.0\nDry runs.\n\n```\n# not a heading\n```",
         ),
         ("Lease", "Signed in May.\n\n## Rent\n\n\\# 5 is due monthly."),
-        ("pages", "## Page 1\n\nOne\n\n## Page 3\n\nThree"),
+        ("pages", "## Page 1\n\nOne file\n\n## Page 3\n\nThree"),
         ("Travel", "# Travel\n\n## Trains\n\nBook early."),
     ]
     assert [draft.saved_at for draft in found.drafts[:3]] == [day(2024, 3, 12), day(2023, 1, 5), day(2022, 4, 5)]

@@ -1,6 +1,7 @@
 import pytest
 
 from memories.importing.rows import TextColumnNeeded
+from memories.models import Memory
 from tests.memories.importing.findings import day, read
 
 
@@ -79,6 +80,13 @@ def test_an_ambiguous_day_and_month_are_reported_with_their_line(written):
     assert reading.dates.orders_seen == {"month-first"}
     assert read(path, "day-first").drafts[1].saved_at == day(2024, 4, 3)
     assert read(path, "month-first").drafts[1].saved_at == day(2024, 3, 4)
+
+
+def test_a_later_row_settles_the_order_unless_another_contradicts_it(run, written):
+    table = "text,date\nfirst,03/04/2024\nsecond,03/28/2024\n"
+    assert "ambiguous" in run(written("mixed.csv", table + "third,28/03/2024\n"), fails=True)[0]
+    run(written("notes.csv", table))
+    assert Memory.objects.get(text="first").saved_at == day(2024, 3, 4)
 
 
 def test_a_jira_issue_has_its_key_every_label_and_its_comments(samples):
