@@ -166,8 +166,10 @@ def _carry_out(
         return Saved(held, created=False, raised=raise_returned(change, held))
     if held is None:
         tombstones.lift_or_refuse(change, unsaved)
-        if old and not draft.replaces and not draft.type:
-            unsaved.memory.type = old.type
+        if old and not draft.replaces:
+            # A key's new version is an edit, so it keeps what the save does not state.
+            unsaved.memory.type = unsaved.memory.type if draft.type else old.type
+            unsaved.memory.open = draft.open if "open" in draft.model_fields_set else old.open
     if plan.waits:
         return _hold_for_review(change, plan, plan.waits, unsaved, linked)
     memory = held or change.create(unsaved)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from memories.core import tombstones
 from memories.core.changes import Change
 from memories.core.drafts import MAX_FILES, MAX_TAGS, Draft, within_metadata_limits
 from memories.core.unsaved import Unsaved
@@ -25,6 +26,8 @@ def save_again(change: Change, held: Memory, unsaved: Unsaved, draft: Draft) -> 
     # Before the update, which may give the memory an importance that protects it.
     if added := unsaved.turns[held.turn_count :]:
         change.grow(held, added)
+        # A forgotten transcript's opening may be stored, and must not grow back into it.
+        tombstones.lift_or_refuse(change, Unsaved(held, unsaved.turns))
     change.update(held, saved_again_at=max(held.saved_again_at, moment), **fields)
     return applies
 

@@ -1,5 +1,6 @@
 """Copying a memory to another workspace."""
 
+from dataclasses import replace
 from typing import Annotated
 from uuid import UUID
 
@@ -42,6 +43,10 @@ def copy_memory(actor: Actor, workspace: Workspace, memory_id: UUID, destination
         saved = save_memory(actor, target, draft_of(original, saved_at=original.saved_at))
         if not saved.created or saved.memory.turn_count != len(turns):
             return saved
+        if original.key and (replaced := saved.memory.predecessors.only("saved_at", "replaced_by").first()):
+            if replaced.saved_at > original.saved_at:
+                raise Conflict(f"{target.name} has a newer memory with the same key, so nothing was copied.")
+            saved = replace(saved, remark="It replaces {other}, which had the same key.", other_id=replaced.id)
         with changing(actor, target, "memory.copied") as change:
             copy = change.get(saved.memory.id)
             change.details = {"from": workspace.slug, "memory": str(copy.id)}

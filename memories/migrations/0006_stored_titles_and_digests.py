@@ -1,12 +1,16 @@
 """Gives imported memories the title in their metadata, and digests notes by the rule that counts articles."""
 
+from itertools import islice
+
 from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from memories.sameness import note_digest, wording_digest
 
-BATCH = 200
+# A note may be a megabyte.
+READ_AT_ONCE = 20
+WRITTEN_AT_ONCE = 200
 # Only imported ones: a program that saves a title in its metadata must still match its own earlier saves.
 TITLES = r"""
     WITH imported AS (
@@ -28,19 +32,16 @@ DIGESTS = """
 
 
 def digest_notes_again(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    memories = apps.get_model("memories", "Memory").objects.order_by("id")
-    notes = memories.filter(turn_count=0).values_list("id", "scope", "text", "digest", "wording_digest")
-    rows = list(notes[:BATCH])
-    while rows:
-        changed = [
-            (memory_id, *digests)
-            for memory_id, scope, text, *stored in rows
-            if (digests := [note_digest(text, scope), wording_digest(text, scope)]) != stored
-        ]
-        if changed:
-            with schema_editor.connection.cursor() as cursor:
-                cursor.execute(DIGESTS, list(map(list, zip(*changed, strict=True))))
-        rows = list(notes.filter(id__gt=rows[-1][0])[:BATCH])
+    notes = apps.get_model("memories", "Memory").objects.filter(turn_count=0)
+    rows = notes.values_list("id", "scope", "text", "digest", "wording_digest").iterator(READ_AT_ONCE)
+    changed = (
+        (memory_id, *digests)
+        for memory_id, scope, text, *stored in rows
+        if (digests := [note_digest(text, scope), wording_digest(text, scope)]) != stored
+    )
+    with schema_editor.connection.cursor() as cursor:
+        while batch := list(islice(changed, WRITTEN_AT_ONCE)):
+            cursor.execute(DIGESTS, list(map(list, zip(*batch, strict=True))))
 
 
 class Migration(migrations.Migration):

@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, Left, RowNumber
 from pydantic import Field
 
 from memories.core.changes import Change
+from memories.core.history import latest_version
 from memories.core.repeats import current_twin
 from memories.models import Memory
 from memories.models.review import Kind, Outcome, Reason, ReviewItem
@@ -24,6 +25,7 @@ ITEMS_A_GROUP = 6
 # A page reads this much of each text. Only a shorter one can be edited there.
 OPENING_CHARACTERS = 20_000
 
+_REPLACEMENTS = (Reason.EDIT, Reason.REVIEW_FIRST, Reason.PINNED, Reason.PROTECTED)
 _RECALLS = Coalesce("memory__usage__recall_count", 0) + Coalesce("other__usage__recall_count", 0)
 _MOST_RETRIEVED_FIRST = ("-recalls", "-created_at", "-id")
 
@@ -51,8 +53,15 @@ def existing_of(item: ReviewItem) -> Memory | None:
     """Returns the current memory that the item's newcomer is weighed against, if there is one."""
     if item.other and item.other.status == Status.CURRENT:
         return item.other
-    # A key may have gained a new version while this one waited.
-    return current_twin(item.memory) if item.memory.key and item.memory.status == Status.PENDING else None
+    if item.memory.status != Status.PENDING:
+        return None
+    # The key, or the memory that this one was to replace, may have gained a new version while it waited.
+    if item.memory.key and (holder := current_twin(item.memory)):
+        return holder
+    if item.other and item.other.replaced_by_id and item.reason in _REPLACEMENTS:
+        latest = latest_version(item.other)
+        return latest if latest.status == Status.CURRENT else None
+    return None
 
 
 def about(*memories: Memory) -> Q:

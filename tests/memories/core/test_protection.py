@@ -112,6 +112,20 @@ def test_a_member_cannot_let_their_own_change_in_beside_the_pinned_memory(desk, 
     assert desk.current() == {RULE}
 
 
+def test_a_members_change_still_waits_for_an_admin_after_the_pinned_memory_is_edited(desk, cast, client):
+    pinned = acts.pin_memory(cast.inner_admin, desk.workspace, desk.save(RULE).id)
+    edit.edit_memory(cast.member, desk.workspace, pinned.id, OPPOSITE)
+    edit.edit_memory(cast.inner_admin, desk.workspace, pinned.id, "Never store card numbers or CVVs.")
+    [item] = desk.items()
+    for verdict in (Verdict.CONFIRM, Verdict.KEEP_BOTH):
+        with pytest.raises(Protected):
+            settle_item(cast.member, desk.workspace, item.id, verdict)
+    client.force_login(cast.inner_admin.user)
+    assert "CVVs" in client.get(f"{desk.pages}review/").text
+    assert settle_item(cast.inner_admin, desk.workspace, item.id, Verdict.CONFIRM).memory.pinned
+    assert desk.current() == {OPPOSITE}
+
+
 def test_a_correction_keeps_what_it_does_not_state(desk, cast, pinned):
     change_details(cast.inner_admin, desk.workspace, pinned.id, Details(tags=["pci"]))
     before = content(desk, pinned)

@@ -12,11 +12,13 @@ from memories.core.repeats import find_repeats
 from memories.core.steps import Created, dump_steps
 from memories.core.unsaved import Unsaved
 from memories.edit.edit import edit_memory
+from memories.forget.forget import forget_memory
 from memories.models import Memory
 from memories.review import acts, proposals, relations
 from memories.review.reconciliation import nominate, set_reconciling
 from memories.review.verdicts import Verdict, settle_item
 from memories.sameness import loose_digest, note_digest, opening_digests
+from memories.undo.undo import Work, undo
 from orgs import audit
 from orgs.errors import Conflict, Invalid
 
@@ -113,6 +115,40 @@ def test_a_waiting_version_replaces_whichever_holds_its_key_when_it_is_confirmed
         settle_item(cast.member, desk.workspace, item.id, Verdict.KEEP_BOTH)
     settle_item(cast.member, desk.workspace, item.id, Verdict.CONFIRM)
     assert desk.again(meanwhile).replaced_by == waiting
+
+
+def test_a_waiting_edit_replaces_the_version_that_is_current_when_it_is_confirmed(desk, cast):
+    first = desk.save("Lunch is at noon.")
+    cautious = cast.with_token(cast.member, "agent", review_first=True)
+    waiting = edit_memory(cautious, desk.workspace, first.id, "Lunch is at two.").memory
+    meanwhile = edit_memory(cast.member, desk.workspace, first.id, "Lunch is at one.").memory
+    [item] = desk.items()
+    settle_item(cast.member, desk.workspace, item.id, Verdict.CONFIRM)
+    assert desk.current() == {waiting.text} and desk.again(meanwhile).replaced_by == waiting
+
+
+def test_a_keys_new_version_stays_open_unless_the_save_says_otherwise(desk):
+    desk.save("Login fails.", key="ticket-1", open=True)
+    assert desk.save("Login fails on Safari.", key="ticket-1").open
+    assert not desk.save("Login works again.", key="ticket-1", open=False).open
+
+
+@pytest.mark.parametrize("key", ["", "chat-1"])
+def test_only_a_person_grows_an_opening_back_into_a_forgotten_transcript(desk, cast, key):
+    turns = desk.turns("What opens the safe?", "Let me look.", "The code is 4821.", "Thanks.")
+    forget_memory(cast.inner_admin, desk.workspace, desk.save(turns=turns[:3], key=key, by=cast.agent).id)
+
+    def assert_refused(memory):
+        for count in (3, 4):
+            with pytest.raises(Conflict, match="forgotten"):
+                desk.save(turns=turns[:count], key=key, by=cast.agent)
+        assert desk.again(memory).turn_count == memory.turns.count() == 2
+
+    assert_refused(desk.save(turns=turns[:2], key=key, by=cast.agent))
+    own = desk.save(turns=turns[:2], key="own")
+    assert desk.save(turns=turns[:3], key="own", session="on purpose") == own
+    assert undo(cast.member, desk.workspace, Work(session="on purpose")).undone_count == 1
+    assert_refused(own)
 
 
 def test_nothing_crosses_a_scope(desk, cast):

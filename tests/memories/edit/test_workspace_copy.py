@@ -63,3 +63,13 @@ def test_a_replaced_memory_is_not_revived_by_copying(notes):
     notes.save("Ship on Thursday", replaces=old.id)
     with pytest.raises(Conflict):
         copy(notes, old)
+
+
+def test_a_copy_replaces_only_an_older_memory_of_its_key_and_says_so(notes, cast):
+    theirs = Notes(cast.member, cast.top).save("Ship on Monday", key="day", age=50)
+    with pytest.raises(Conflict, match="newer memory with the same key"):
+        copy(notes, notes.save("Ship on Tuesday", key="day", age=100))
+    assert cast.top.memories.current().get() == cast.top.memories.get() == theirs
+    saved = copy(notes, notes.save("Ship on Friday", key="day", age=10))
+    assert saved.notice == f"It replaces memory {theirs.id}, which had the same key."
+    assert cast.top.memories.current().get() == saved.memory
