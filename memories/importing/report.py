@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Count, Min, Q, QuerySet, Sum
 
 from memories.core.bulk_insert import IMPORTED
+from memories.core.prose import without_markup
 from memories.importing.batches import ALREADY_THERE, ARCHIVED, REPLACED, SYNCED
 from memories.importing.candidates import TOMBSTONE, RowContent
 from memories.importing.decisions import NEW_TEXT
@@ -81,7 +82,10 @@ def previewed(row: ImportRow) -> PreviewedRow:
     if not row.content:
         return PreviewedRow(row)
     draft = RowContent.parse(row.content).draft
-    text = draft.text or " ".join(f"{turn.speaker}: {turn.text[:_EXCERPT_LENGTH]}" for turn in (draft.turns or [])[:5])
+    if draft.text:
+        text = without_markup(draft.text[: 10 * _EXCERPT_LENGTH], draft.title) or draft.text
+    else:
+        text = " ".join(f"{turn.speaker}: {turn.text[:_EXCERPT_LENGTH]}" for turn in (draft.turns or [])[:5])
     excerpt = text[:_EXCERPT_LENGTH] + ("…" if len(text) > _EXCERPT_LENGTH else "")
     label = (draft.type or DEFAULT_TYPE).value
     return PreviewedRow(row, excerpt, label, tuple(draft.tags), draft.saved_at, len(draft.turns or []))

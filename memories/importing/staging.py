@@ -203,7 +203,9 @@ class _Stager:
             archived=row.status == Status.ARCHIVED,
         )
         fields = {"key": sync_key(self.options.sync, row.path, record), "metadata": mark.put_in(draft.metadata)}
-        return parse(Draft, dict(draft) | fields)
+        # Checks their limits without going through the text again.
+        parse(Draft, {"text": "-", **fields})
+        return draft.model_copy(update=fields)
 
     def _add_row(self, **fields: Any) -> None:
         self._number += 1

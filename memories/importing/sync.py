@@ -224,7 +224,7 @@ def _earlier_texts(job: ImportJob, candidates: Sequence[Candidate]) -> dict[tupl
     """Returns, by scope and path and oldest first, the current memories that plain imports made of these files."""
     paths = {candidate.row.path for candidate in candidates if candidate.row.has_known_path}
     plain = Memory.objects.current_in(job.workspace).filter(key="").alias(file=KT("metadata__file"))
-    earlier = defaultdict(list)
+    earlier: dict[tuple[str, str], list[Memory]] = defaultdict(list)
     for memory in plain.filter(file__in=paths).defer("text").order_by("saved_at", "id"):
         earlier[memory.scope, memory.metadata["file"]].append(memory)
     return earlier

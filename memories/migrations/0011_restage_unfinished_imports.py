@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
@@ -7,6 +9,7 @@ UNFINISHED = ("checking", "asking", "ready", "running")
 
 def convert_jobs(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Has each unfinished upload staged from its kept file, and moves old reports' notices to their own table."""
+    job: Any
     for job in apps.get_model("memories", "ImportJob").objects.iterator():
         survey = job.summary
         job.summary = {name: survey[name] for name in ("formats", "rows", "refused") if name in survey}
