@@ -6,7 +6,8 @@
   const STORAGE_KEY = "korium-drafts";
   const FIELDS = "textarea, select, input:not([type=hidden], [type=password], [type=file], [type=checkbox], [type=radio])";
   const { user } = document.body.dataset;
-  const stored = JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? {};
+  const read = () => JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? {};
+  const stored = read();
   const owner = user ?? stored.owner;
   // By the form's address: { values, sent }.
   let drafts = (stored.owner === owner && stored.drafts) || {};
@@ -36,7 +37,9 @@
 
   document.addEventListener("input", ({ target: { form } }) => {
     if (!keepsDraft(form)) return;
-    drafts[addressOf(form)] = { values: Object.fromEntries(fieldsOf(form).map(({ name, value }) => [name, value])) };
+    // A page that asks about a form, such as the credential warning, shows only some of its fields.
+    const typed = Object.fromEntries(fieldsOf(form).map(({ name, value }) => [name, value]));
+    drafts[addressOf(form)] = { values: { ...drafts[addressOf(form)]?.values, ...typed } };
     store();
   });
 
@@ -61,6 +64,14 @@
     draft.sent = false;
   }
   store();
+
+  // Back from a network error, to a page that the browser kept. korium.js reloads it, which would pass for a reply.
+  addEventListener("pageshow", ({ persisted }) => {
+    if (!persisted) return;
+    const latest = read();
+    for (const draft of Object.values(latest.drafts ?? {})) draft.sent = false;
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(latest));
+  });
 
   htmx.onLoad((element) => [element, ...element.querySelectorAll("form")].filter(keepsDraft).forEach(restore));
 })();

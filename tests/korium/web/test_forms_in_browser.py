@@ -179,6 +179,27 @@ def test_back_shows_nothing_private_after_signing_out(chromium, live_server, cas
         assert "painting" not in page.content()
 
 
+def test_text_outlasts_a_credential_warning_and_a_network_error(chromium, live_server, cast):
+    with chromium.new_context(base_url=live_server.url) as context:
+        page = context.new_page()
+        page.goto(HOME)
+        sign_in(page, cast.member, cast)
+        page.get_by_label("Title").fill("Billing")
+        page.get_by_label("New memory").fill("Use postgres://app:secret@db")
+        button(page, "Save").click()
+        page.get_by_label("Your text").fill(DRAFT)
+        page.get_by_role("link", name="Cancel").click()
+        expect(page.get_by_label("New memory")).to_have_value(DRAFT)
+        expect(page.get_by_label("Title")).to_have_value("Billing")
+
+        # The form gets no reply, and Back then shows the page from the browser's cache.
+        page.evaluate("addEventListener('submit', (event) => event.preventDefault())")
+        button(page, "Save").click()
+        with page.expect_event("load"):
+            page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
+        expect(page.get_by_label("New memory")).to_have_value(DRAFT)
+
+
 def test_switch_goes_back_when_its_request_fails(chromium, live_server, cast):
     tokens.create_agent_token(cast.member, cast.inner, tokens.NewAgentToken(name="Laptop"))
     with chromium.new_context(base_url=live_server.url) as context:
