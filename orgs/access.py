@@ -5,13 +5,12 @@ It queries guardian's tables directly, because `has_perm` lets a superuser pass 
 
 import enum
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from orgs import prepared
 from orgs.errors import Forbidden, Invalid, KoriumError, NotFound
@@ -211,36 +210,41 @@ def access_path(actor: Actor, path: str, right: Right) -> Workspace:
     return access_workspace(actor, org_slug, workspace_slug, right)
 
 
+def reached_workspaces(actor: Actor) -> QuerySet[Workspace]:
+    """Returns the workspaces in which the actor has any right. `listed_rights` says which, with no further query."""
+    workspaces = Workspace.objects.select_related("organization")
+    if actor.user is None:
+        return workspaces.filter(owner=None).annotate(granted=Value(Role.ADMIN.value), administers=Value(True))
+    held = WorkspacePermission.objects.filter(user=actor.user, user__is_active=True)
+    administered = OrganizationPermission.objects.filter(user=actor.user)
+    readable = _has_role(actor.user, Role.VIEWER)
+    # Any person in the organization may see the top workspace's settings.
+    reached = readable if actor.agent else readable | Q(kind=Workspace.Kind.TOP)
+    if token := actor.token:
+        if token.revoked_at or not token.memory_enabled:
+            return workspaces.none()
+        reached &= ~Q(organization__in=token.left_organization_ids)
+        if token.organization_id:
+            reached &= Q(organization=token.organization_id)
+        if token.workspace_id:
+            reached &= Q(pk=token.workspace_id) | Q(readable, pk__in=token.default_also_ids)
+    return workspaces.filter(reached, organization__in=held.values("content_object__organization")).annotate(
+        granted=Subquery(held.filter(content_object=OuterRef("pk")).values("permission__codename")),
+        administers=Exists(administered.filter(content_object=OuterRef("organization"))),
+    )
+
+
+def listed_rights(actor: Actor, workspace: Any) -> frozenset[Right]:
+    """Returns the actor's rights in a row of `reached_workspaces`."""
+    return _rights(actor, workspace, _Standing(workspace.granted, workspace.administers))
+
+
 def workspace_rights(actor: Actor, organization: Organization | None = None) -> dict[Workspace, frozenset[Right]]:
     """Returns the actor's rights by workspace, in one query. Sorted by organization, top first and personal last."""
-    workspaces = Workspace.objects.select_related("organization").order_by("organization__name", "name", "id")
-    if organization:
-        workspaces = workspaces.filter(organization=organization)
-    standings: dict[Workspace, _Standing | None]
-    if actor.user is None:
-        standings = dict.fromkeys(workspaces.filter(owner=None), _Standing(Role.ADMIN, True))
-    else:
-        roles = WorkspacePermission.objects.filter(user=actor.user, user__is_active=True)
-        standings = {
-            workspace: _Standing(workspace.granted, workspace.administers)
-            for workspace in workspaces.filter(
-                Q(owner=None) | Q(owner=actor.user), organization__in=roles.values("content_object__organization")
-            ).annotate(
-                granted=Subquery(roles.filter(content_object=OuterRef("pk")).values("permission__codename")),
-                administers=Exists(
-                    OrganizationPermission.objects.filter(user=actor.user, content_object=OuterRef("organization"))
-                ),
-            )
-        }
-    by_organization = defaultdict(list)
-    for workspace in standings:
-        by_organization[workspace.organization_id].append(workspace)
-    return {
-        workspace: rights
-        for siblings in by_organization.values()
-        for workspace in sorted(siblings, key=lambda sibling: (not sibling.is_top, sibling.is_personal))
-        if (rights := _rights(actor, workspace, standings[workspace]))
-    }
+    reached = reached_workspaces(actor).filter(Q(organization=organization) if organization else Q())
+    place = Case(When(kind=Workspace.Kind.TOP, then=0), When(owner=None, then=1), default=2)
+    ordered = reached.order_by("organization__name", "organization_id", place, "name", "id")
+    return {workspace: rights for workspace in ordered if (rights := listed_rights(actor, workspace))}
 
 
 def readable_workspaces(actor: Actor, organization: Organization | None = None) -> list[Workspace]:
@@ -255,11 +259,8 @@ def workspaces_with_role(actor: Actor, least: Role) -> QuerySet[Workspace]:
     """
     user = require_signed_in(actor)
     held = WorkspacePermission.objects.filter(user=user, user__is_active=True)
-    enough = held.filter(permission__codename__in=[role for role in Role if role.includes(least)])
-    administered = OrganizationPermission.objects.filter(user=user).values("content_object")
-    shared = Q(pk__in=enough.values("content_object")) | Q(owner=None, organization__in=administered)
     return (
-        Workspace.objects.filter(Q(owner=user) | shared, organization__in=held.values("content_object__organization"))
+        Workspace.objects.filter(_has_role(user, least), organization__in=held.values("content_object__organization"))
         .select_related("organization")
         .annotate(place=Case(When(kind=Workspace.Kind.TOP, then=0), When(owner=user, then=1), default=2))
         .order_by("place", "name", "id")
@@ -272,6 +273,14 @@ def organization_admins(organization: Organization) -> QuerySet[User]:
 
 def is_support(user: User | AnonymousUser) -> bool:
     return user.is_staff
+
+
+def _has_role(user: User, least: Role) -> Q:
+    """Matches the user's personal workspaces, and the shared ones in which they have at least this role."""
+    roles = [role for role in Role if role.includes(least)]
+    enough = WorkspacePermission.objects.filter(user=user, permission__codename__in=roles).values("content_object")
+    administered = OrganizationPermission.objects.filter(user=user).values("content_object")
+    return Q(owner=user) | Q(pk__in=enough) | Q(owner=None, organization__in=administered)
 
 
 def _look_up(actor: Actor, org_slug: str, workspace_slug: str) -> Workspace | None:

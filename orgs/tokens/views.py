@@ -7,16 +7,25 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from orgs.access import Actor, readable_workspaces
-from orgs.errors import Invalid
+from orgs.access import Actor, workspaces_with_role
+from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.http.page_views import person_page
 from orgs.inputs import parse
+from orgs.models import Role
 from orgs.tokens import tokens
+
+WORKSPACES_OFFERED = 50
 
 
 @person_page
 def account_page(request: HttpRequest, actor: Actor) -> HttpResponse:
-    context: dict[str, Any] = {"workspaces": readable_workspaces(actor), "tokens": tokens.personal_tokens(actor)}
+    readable = workspaces_with_role(actor, Role.VIEWER).order_by("organization__name", "place", "name", "id")
+    offered = list(readable[: WORKSPACES_OFFERED + 1])
+    context: dict[str, Any] = {
+        "workspaces": offered[:WORKSPACES_OFFERED],
+        "has_more_workspaces": len(offered) > WORKSPACES_OFFERED,
+        "tokens": tokens.personal_tokens(actor),
+    }
     if request.method == "POST":
         typed = {
             "name": request.POST.get("name", ""),
@@ -27,6 +36,8 @@ def account_page(request: HttpRequest, actor: Actor) -> HttpResponse:
             context["issued"] = tokens.create_personal_token(actor, parse(tokens.NewPersonalToken, typed))
         except Invalid as error:
             context |= {"errors": error.fields, "typed": typed}
+        except (NotFound, Forbidden) as error:
+            context |= {"errors": {"workspace": [error.message]}, "typed": typed}
     return render(request, "orgs/tokens/account.html", context, status=400 if "errors" in context else 200)
 
 

@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from orgs.access import Right, find_top_workspace, require, rights_in, workspace_rights
+from orgs.access import Right, find_top_workspace, listed_rights, reached_workspaces, require, rights_in
 from orgs.http.api_views import PAGING, ApiView, Paged, WorkspaceView
 from orgs.http.paging import PageQuery
 from orgs.models import Organization
@@ -16,9 +16,8 @@ class Organizations(ApiView):
     @extend_schema(operation_id="list_organizations", parameters=PAGING, responses=Paged[OrganizationReply])
     def get(self, request: Request) -> Response:
         """The organizations that this token reaches."""
-        reached = {workspace.organization_id for workspace in workspace_rights(self.actor)}
         return self.paged(
-            Organization.objects.filter(pk__in=reached),
+            Organization.objects.filter(pk__in=reached_workspaces(self.actor).values("organization")),
             ("slug",),
             lambda organization: OrganizationReply(slug=organization.slug, name=organization.name),
             self.query(PageQuery),
@@ -30,11 +29,10 @@ class Workspaces(ApiView):
     def get(self, request: Request, org: str) -> Response:
         """The workspaces in which this token has any right."""
         organization = find_top_workspace(self.actor, org).organization
-        rights = workspace_rights(self.actor, organization)
         return self.paged(
-            organization.workspaces.filter(pk__in=[workspace.pk for workspace in rights]),
+            reached_workspaces(self.actor).filter(organization=organization),
             ("id",),
-            lambda workspace: WorkspaceReply.of(workspace, rights[workspace]),
+            lambda workspace: WorkspaceReply.of(workspace, listed_rights(self.actor, workspace)),
             self.query(PageQuery),
         )
 

@@ -13,6 +13,7 @@ from orgs.access import (
     is_support,
     may_change_pinned,
     organization_admins,
+    reached_workspaces,
     readable_workspaces,
     require,
     rights_in,
@@ -45,9 +46,19 @@ def test_each_role_has_exactly_its_rights(cast):
 
 def test_listing_rights_agrees_with_checking_them_one_by_one(cast):
     limited = cast.with_token(cast.admin, workspace=cast.inner, read_only=True)
-    for actor in (cast.admin, cast.member, cast.viewer, cast.inner_admin, cast.agent, cast.outsider, limited):
+    cast.new_workspace("closed").roles.all().delete()
+    store_role(cast.member.user, cast.other_top, Role.VIEWER)
+    tokens = [
+        cast.with_token(cast.inner_admin, "agent"),
+        cast.with_token(cast.inner_admin, workspace=cast.inner, default_also_ids=[cast.top.pk]),
+        cast.with_token(cast.member, "agent", workspace=cast.inner, default_also_ids=[cast.top.pk]),
+        cast.with_token(cast.member, memory_enabled=False),
+        cast.with_token(cast.member, left_organization_ids=[cast.organization.pk]),
+    ]
+    for actor in (cast.admin, cast.member, cast.viewer, cast.inner_admin, cast.agent, cast.outsider, limited, *tokens):
         checked = {workspace: rights_in(actor, workspace) for workspace in Workspace.objects.all()}
         assert workspace_rights(actor) == {workspace: rights for workspace, rights in checked.items() if rights}
+        assert set(reached_workspaces(actor)) == set(workspace_rights(actor))
 
 
 def test_readable_workspaces_run_from_top_to_personal(cast):

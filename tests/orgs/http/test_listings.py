@@ -1,7 +1,8 @@
 import pytest
+from django.db.models.signals import post_init
 from playwright.sync_api import expect
 
-from orgs.models import Invitation, Token
+from orgs.models import Invitation, Token, Workspace
 
 PAGES = ["/w/acme/", "/w/acme/platform/members/", "/w/acme/platform/connect/"]
 
@@ -31,6 +32,32 @@ def test_paging_and_searching_reach_every_row(cast, site):
     for path in PAGES:
         found = client.get(path, {"q": " N-003\x00"}).text
         assert ("person-003@" in found, "person-010@" in found) == (True, False)
+
+
+def test_account_page_and_rest_load_only_the_workspaces_that_they_show(cast, site, api):
+    Workspace.objects.bulk_create(
+        Workspace(organization=cast.organization, slug=f"team-{number:03}", name=f"Team {number:03}")
+        for number in range(200)
+    )
+    client, rest, loaded = site(cast.admin), api(cast.admin), []
+
+    def count(instance, **_):
+        loaded.append(instance)
+
+    post_init.connect(count, Workspace)
+    try:
+        assert "team-199" not in client.get("/account/").text
+        assert len(rest.get("/api/v1/orgs/acme/workspaces/?limit=5").json()["results"]) == 5
+        assert rest.get("/api/v1/orgs/").json()["results"] == [{"slug": "acme", "name": "Acme"}]
+    finally:
+        post_init.disconnect(count, Workspace)
+    assert len(loaded) < 100
+
+    mistyped = client.post("/account/", {"name": "Reports", "workspace": "acme/team-999"})
+    assert (mistyped.status_code, 'value="Reports"' in mistyped.text) == (400, True)
+    assert "no such workspace" in mistyped.text
+    client.post("/account/", {"name": "Reports", "workspace": "acme/team-199"})
+    assert Token.objects.get(name="Reports").workspace.slug == "team-199"
 
 
 def test_picker_offers_only_what_the_person_may_choose(cast, site):
