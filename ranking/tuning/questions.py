@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from memories.core.credentials import mask_credentials
 from memories.index.entries import lock_index
 from memories.index.hit import Hit
 from memories.models import Memory
@@ -20,7 +21,7 @@ from orgs.errors import Conflict, Invalid, NotFound
 from orgs.inputs import NUMBER, Input, Write
 from orgs.models import Workspace
 from ranking.models.tuning import Answer, Question
-from ranking.queries import QueryText
+from ranking.queries import MAX_QUERY_CHARACTERS, QueryText
 from ranking.score import Candidate
 
 MAX_QUESTIONS = 1000
@@ -41,7 +42,8 @@ def _as_expected(item: object) -> object:
 
 
 def tidied(query: str) -> str:
-    return " ".join(query.split())
+    """Returns a query as a saved question holds it: single-spaced, and with credentials masked."""
+    return mask_credentials(" ".join(query.split()))[:MAX_QUERY_CHARACTERS]
 
 
 class NewQuestion(Write):

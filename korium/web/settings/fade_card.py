@@ -18,7 +18,8 @@ class Attempt:
     """How a save ended. A refused one keeps what was typed."""
 
     saved: bool = False
-    changed: bool = False
+    takes_back: bool = False
+    offers_take_back: bool = False
     errors: list[str] = field(default_factory=list)
     conflict: str = ""
     strength: str | None = None

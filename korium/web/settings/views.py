@@ -51,7 +51,9 @@ def save_fade(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpR
 @workspace_page(Right.CHANGE_SETTINGS)
 def take_back_change(request: PageRequest, actor: Actor, workspace: Workspace, change_id: int) -> HttpResponse:
     version = parse(VersionedWrite, {"version": request.POST.get("version")}).version
-    return _attempt(request, actor, workspace, Attempt(), lambda: take_back(actor, workspace, change_id, version))
+    return _attempt(
+        request, actor, workspace, Attempt(takes_back=True), lambda: take_back(actor, workspace, change_id, version)
+    )
 
 
 @require_safe
@@ -79,7 +81,9 @@ def _attempt(
         return redirect("settings", **workspace.url_kwargs)
     if after.model != before.model:
         return HttpResponseClientRefresh()
-    return _card(request, card_context(actor, workspace, Attempt(saved=True, changed=after != before)), 200)
+    # No button appears where Take it back was, or a slow double click would undo the undo.
+    saved = Attempt(saved=True, offers_take_back=after != before and not typed.takes_back)
+    return _card(request, card_context(actor, workspace, saved), 200)
 
 
 def _card(request: PageRequest, context: dict[str, Any], status: int) -> HttpResponse:

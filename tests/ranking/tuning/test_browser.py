@@ -51,6 +51,7 @@ def test_admin_marks_previews_reads_applies_and_takes_back(browse, cast, save_ag
     expect(sweep.get_by_role("heading")).to_have_text("0.05 is too low for your questions")
     expect(question.locator(".ranks")).to_have_text("2 → 2")
     assert stored_setting(cast.organization.id).strength == 0.05
+    expect(page.get_by_role("button", name="Take it back")).to_have_count(0)
 
 
 def test_member_previews_and_replaces_the_old_one_but_cannot_apply(browse, cast, outdated, set_fade, assert_accessible):

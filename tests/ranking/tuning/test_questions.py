@@ -109,3 +109,8 @@ def test_only_an_organization_admin_on_top_covers_other_workspaces_and_never_a_p
     )
     assert covered(cast.admin, cast.inner) == ["platform"]
     assert covered(cast.member, cast.personal(cast.member)) == ["me"]
+
+
+def test_a_credential_in_a_question_is_stored_masked(save_aged, expect_first):
+    question = expect_first("Why does postgres://app:hunter2secret@db/shop refuse us?", save_aged("The pool is full."))
+    assert "hunter2secret" not in question.query and "refuse us" in question.query
