@@ -7,11 +7,11 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from korium.web.credential_warning import credential_warning
 from korium.web.home.overview import overview_of
 from korium.web.typed_fields import decimal, text_and_tags
 from memories.core.browse import Browse
 from memories.core.cards import as_cards
+from memories.core.credential_warning import credential_warning
 from memories.core.drafts import Draft
 from memories.core.selectors import NEWEST_FIRST, matching_memories
 from memories.save import save_memory

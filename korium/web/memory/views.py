@@ -9,12 +9,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from korium.web.credential_warning import credential_warning
 from korium.web.memory.details_form import changed_details, details_as_text, untouched_form
 from korium.web.memory.freshness import freshness_in_words
 from korium.web.memory.note_text import note_text
 from korium.web.typed_fields import text_and_tags
 from memories.core.cards import as_cards
+from memories.core.credential_warning import credential_warning
 from memories.core.drafts import Draft
 from memories.core.saved import Saved
 from memories.core.selectors import NEWEST_FIRST, get_memory, version_ids

@@ -30,4 +30,4 @@ def credential_warning(request: HttpRequest, cancel: str) -> HttpResponse | None
         "hidden": form.items(),
         "cancel": cancel,
     }
-    return render(request, "korium/web/credential_warning.html", context, status=409)
+    return render(request, "memories/credential_warning.html", context, status=409)
