@@ -1,14 +1,17 @@
 """Tombstones: keyed digests of forgotten texts, which stop agents, imports and extraction from saving them again."""
 
+import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import takewhile
 
 from pydantic import Field
 
 from memories.core.changes import Change, changing
 from memories.core.steps import LiftedTombstones
 from memories.core.unsaved import Unsaved
+from memories.index.english import COMMON_WORDS
 from memories.models import Memory
 from memories.models.review import Tombstone, TombstoneKey
 from memories.sameness import loose_digest, opening_digests
@@ -20,6 +23,9 @@ from orgs.models import User, Workspace
 FORGOTTEN = "This text was forgotten on purpose, so it was not saved. Only a person can save it again."
 # Every save is digested once for each key.
 MAX_KEYS = 50
+MAX_GREETING_CHARACTERS = 100
+_GREETING_WORDS = {"hello", "hi", "hey", "hiya", "howdy", "greetings", "morning", "afternoon", "evening", "help"}
+_GREETING_FILLERS = COMMON_WORDS | {"good", "today"}
 
 Emails = Mapping[int | None, str]
 
@@ -107,7 +113,8 @@ def _marks(memory: Memory, emails: Emails) -> list[str]:
 
 def _blocking_marks(item: Unsaved, emails: Emails) -> list[str]:
     """Returns its own marks, and for a transcript those of each shorter one by the same author that it continues."""
-    shorter = [_continuation_mark(item.memory, turn.opening_digest, emails) for turn in item.turns[:-1]]
+    openings = item.turns[_greeting_turns(item) : -1]
+    shorter = [_continuation_mark(item.memory, turn.opening_digest, emails) for turn in openings]
     return _marks(item.memory, emails) + shorter
 
 
@@ -121,7 +128,21 @@ def _first_release_marks(item: Unsaved) -> list[str]:
     if not item.turns:
         return [f"note {loose_digest(item.memory.text)}"]
     openings = opening_digests((turn.speaker, turn.text) for turn in item.turns)
-    return [f"opening {openings[-1]}", *(f"transcript {digest}" for digest in openings)]
+    if not (telling := openings[_greeting_turns(item) :]):
+        return [f"transcript {openings[-1]}"]
+    return [f"opening {telling[-1]}", *(f"transcript {digest}" for digest in telling)]
+
+
+def _greeting_turns(item: Unsaved) -> int:
+    """Counts the opening turns that only greet. Unrelated chats share those, so they show no continuation."""
+    return len(list(takewhile(_is_greeting, (turn.text for turn in item.turns))))
+
+
+def _is_greeting(text: str) -> bool:
+    if len(text) > MAX_GREETING_CHARACTERS:
+        return False
+    words = set(re.findall(r"\w+", text.lower())) - _GREETING_FILLERS
+    return bool(words) and words <= _GREETING_WORDS
 
 
 def _author_emails(memories: Sequence[Memory]) -> Emails:

@@ -100,6 +100,14 @@ def test_a_forgotten_transcript_blocks_only_itself_and_its_authors_continuations
     assert desk.send(turns=desk.turns(*said, "Bye."), by=other_agent).created
 
 
+def test_a_forgotten_greeting_blocks_no_new_chat_but_one_that_says_more_does(desk, cast):
+    for opening in ("Hello", "Hello, 4821"):
+        forget_memory(cast.member, desk.workspace, desk.save(turns=desk.turns(opening), by=cast.agent).id)
+    assert desk.send(turns=desk.turns("Hello", "How do I deploy?"), by=cast.agent).created
+    with pytest.raises(Conflict):
+        desk.save(turns=desk.turns("Hello, 4821", "How do I deploy?"), by=cast.agent)
+
+
 def test_a_tombstone_blocks_neither_another_scope_nor_another_wording(desk, cast):
     forget_memory(cast.member, desk.workspace, desk.save("Few customers use it.", scope="shop").id)
     with pytest.raises(Conflict):
@@ -113,12 +121,15 @@ def test_a_tombstone_blocks_neither_another_scope_nor_another_wording(desk, cast
 
 
 def test_what_the_first_release_forgot_stays_blocked(desk, cast):
-    # Made by release 0.1.0, from "The vault phrase is zebrafjord." and the chat "Hello.", "Hi.".
+    # By the rule of release 0.1.0, for SECRET, the chat "Hello.", "Hi." and the chat "Hello.", SECRET, "Noted.".
     digests = [
         "5b28d48a66d762d0d14e6b5c61975e82",
         "0e98f74ed06d94df980b8deaf976395b",
         "6bb0b285e42a531b2b2d0d88719215b7",
         "0de54d6913e800b55b94c167b9aa0245",
+        "45d7a5a769f2bc82c047fad2877b739c",
+        "74bd3b600a847dde2c770eeb83fb1589",
+        "ce4fd638c199d6aa4833e5cf5de023ea",
     ]
     tombstones.restore_tombstones(
         cast.admin, desk.workspace, [tombstones.KeptTombstone(key="ab" * 32, digest=digest) for digest in digests]
@@ -127,10 +138,14 @@ def test_what_the_first_release_forgot_stays_blocked(desk, cast):
         {"text": SECRET},
         {"text": "vault phrase\n  is zebrafjord", "scope": "shop"},
         {"turns": desk.turns("Hello.", "Hi.")},
-        {"turns": desk.turns("Hello.", "Hi.", "Bye."), "scope": "shop"},
+        {"turns": desk.turns("Hello.", SECRET)},
+        {"turns": desk.turns("Hello.", SECRET, "Noted.")},
+        {"turns": desk.turns("Hello.", SECRET, "Noted.", "Bye."), "scope": "shop"},
     ):
         with pytest.raises(Conflict):
             desk.save(by=cast.agent, **blocked)
+    for new_chat in (["Hello."], ["Hello.", "Hi.", "How do I deploy?"]):
+        assert desk.send(turns=desk.turns(*new_chat), by=cast.agent).memory.turn_count == len(new_chat)
 
 
 def test_tombstones_are_keyed_by_workspace_and_can_be_carried_to_another(desk, cast):
