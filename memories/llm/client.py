@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from memories.core.credentials import mask_credentials
 from memories.llm.replies import ModelFailed, ReplyT, provider_reason, read_completion
 from memories.models.language_model import LanguageModelSetting
 
@@ -47,7 +48,7 @@ def _complete(task: str, data: Any, shape: type[ReplyT], retries: int) -> ReplyT
     # Given no key, the library would send the machine's OPENAI_API_KEY to this endpoint.
     key = settings.KORIUM_LLM_API_KEY or "none"
     timeout = settings.KORIUM_LLM_TIMEOUT
-    sent = json.dumps(data, ensure_ascii=False)
+    sent = json.dumps(_masked(data), ensure_ascii=False)
     strict_schema = _without_max_items(openai.pydantic_function_tool(shape)["function"]["parameters"])
     try:
         with openai.OpenAI(base_url=settings.KORIUM_LLM_URL, api_key=key, timeout=timeout, max_retries=retries) as api:
@@ -76,6 +77,15 @@ def _complete(task: str, data: Any, shape: type[ReplyT], retries: int) -> ReplyT
             "The language model could not be called. Check KORIUM_LLM_URL and KORIUM_LLM_API_KEY."
         ) from None
     return read_completion(response.content, shape, sent)
+
+
+def _masked(data: Any) -> Any:
+    """Masks the credentials in every string. A person may have chosen to store one, but not to send it out."""
+    if isinstance(data, dict):
+        return {name: _masked(value) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return list(map(_masked, data))
+    return mask_credentials(data) if isinstance(data, str) else data
 
 
 def _without_max_items(schema: Any) -> Any:

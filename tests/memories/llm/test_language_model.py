@@ -252,3 +252,11 @@ def test_drafted_merge_is_used_only_if_it_keeps_every_note_and_figure(notes, lan
     pair[1] = notes.save("Uploads are scanned for viruses at night.")
     language_model.says({"text": "Uploads retry 3 times."})
     assert all(note.text in merged_text(pair) for note in pair)
+
+
+def test_a_stored_credential_is_not_sent_to_the_model(notes, language_model):
+    pair = [notes.save("Billing reads postgres://app:walruspickle@db."), notes.save("Uploads retry 3 times.")]
+    language_model.says({"text": "Billing reads postgres://app:[masked]@db. Uploads retry 3 times."})
+    merged_text(pair)
+    sent = str(language_model.requests)
+    assert ("postgres://app:[masked]@db" in sent, "walruspickle" in sent) == (True, False)
