@@ -105,8 +105,10 @@ def undo_work(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpR
         context["so_far"] = done.undone_count + _counted_so_far(request)
         return render(request, "memories/undo/undo.html", context)
     preview = undo.preview_undo(actor, workspace, work)
-    excerpts = _excerpts(workspace, (line.memory_id for line in preview.undone + preview.skipped))
+    lines = preview.undone + preview.skipped
+    excerpts = _excerpts(workspace, (line.memory_id for line in lines))
     context |= {
+        "newest": AuditEntry.objects.select_related("user").get(id=lines[0].entry) if lines else None,
         "preview": preview,
         "undone": [_line_row(line, excerpts) for line in preview.undone],
         "skipped": [_line_row(line, excerpts) for line in preview.skipped],

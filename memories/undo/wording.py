@@ -25,7 +25,13 @@ _TITLES = {
 }
 # Ids and counters, which tell a reader nothing. REST still returns them.
 _HIDDEN = {"entity", "extraction", "into", "memory", "question", "session", "slug", "token", "version"}
-_LABELS = {"at": "page", "memory_enabled": "memory", "default_also_ids": "also searches"}
+_LABELS = {
+    "at": "page",
+    "default_also_ids": "also searches",
+    "memory_enabled": "memory",
+    "workspace_id": "limit to one workspace",
+}
+_MODEL_TITLES = {"fade": "Memories Fade", "forgetting": "Forgetting curve", "half_life": "Half-life"}
 
 
 def action_title(action: str) -> str:
@@ -55,7 +61,7 @@ def _label(name: str) -> str:
 
 
 def _value(value: Any, name: str = "") -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool) or name == "workspace_id":
         return "on" if value else "off"
     if value in (None, "", []):
         return "none"
@@ -65,4 +71,4 @@ def _value(value: Any, name: str = "") -> str:
         return ", ".join(f"{_label(key)} {_value(item, key)}" for key, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_value, value))
-    return str(value).replace("_", "-") if name == "model" else str(value)
+    return _MODEL_TITLES.get(value, str(value).capitalize()) if name == "model" else str(value)

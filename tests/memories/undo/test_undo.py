@@ -15,9 +15,11 @@ from memories.review.verdicts import Verdict, settle_item
 from memories.undo import undo as undoing
 from memories.undo.undo import Work, preview_undo, undo
 from orgs.audit import record
+from orgs.bearer_tokens import authenticate
 from orgs.errors import Conflict, Forbidden, Invalid, NotFound
 from orgs.models import Role
 from orgs.roles import store_role
+from orgs.tokens import tokens
 from ranking.fade.changes import FadeChange, change_fade
 from tests.support.notes import add_memories
 from tests.support.tables import tables_holding
@@ -183,5 +185,17 @@ def test_the_audit_page_shows_titles_and_no_internal_names(desk, cast, client):
     )
     client.force_login(cast.admin.user)
     shown = strip_tags(client.get("/w/acme/acme/audit/").text.partition("<main")[2])
-    assert all(words in shown for words in ("Kestrel · Agreed at 40k.", "strength: 0.2 → 0.5", "fade → half-life"))
+    for words in ("Kestrel · Agreed at 40k.", "strength: 0.2 → 0.5", "Memories Fade → Half-life"):
+        assert words in shown
     assert not re.search(r"[a-z]_[a-z]|[0-9a-f]{8}-[0-9a-f]{4}|person\d", shown)
+
+
+def test_the_audit_and_undo_pages_name_a_service_account(desk, cast, client):
+    new = tokens.NewAgentToken(name="Release bot", service_account=True)
+    issued = tokens.create_agent_token(cast.inner_admin, desk.workspace, new)
+    tokens.change_token(cast.inner_admin, issued.token.pk, tokens.TokenChange(limit_to_workspace=False))
+    desk.save("Agreed at 40k.", by=authenticate(issued.secret), session="stand-up")
+    client.force_login(cast.inner_admin.user)
+    log = strip_tags(client.get(f"{desk.pages}audit/").text)
+    assert "Release bot service account" in log and "limit to one workspace: off" in log and ".invalid" not in log
+    assert "“stand-up”, by Release bot" in client.get(f"{desk.pages}audit/undo/?session=stand-up").text
