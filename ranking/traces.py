@@ -1,5 +1,7 @@
 """What forgetting erases from saved questions and search records."""
 
+from uuid import UUID
+
 from django.db.models import BooleanField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -50,7 +52,20 @@ def _searches(forgotten: Forgotten) -> QuerySet[SearchRecord]:
     queries = records.values_list("query", flat=True).distinct().iterator()
     quoting = [query for query in queries if forgotten.has_every_word_of(query) or forgotten.is_quoted_in(query)]
     found = RawSQL(_FOUND_ONE_OF, [[str(memory.id) for memory in forgotten.memories]], BooleanField())
-    return records.filter(Q(found) | Q(query__in=quoting))
+    here = records.filter(Q(found) | Q(query__in=quoting)).values_list("id", flat=True)
+    return SearchRecord.objects.filter(id__in=[*here, *_own_searches_elsewhere(forgotten)])
+
+
+def _own_searches_elsewhere(forgotten: Forgotten) -> list[UUID]:
+    """Returns the quoting searches that the person made in other workspaces, as when looking for copies of a secret.
+
+    Other people's stay: the preview's count would reveal what they searched for, even in a personal workspace.
+    """
+    workspace = forgotten.workspace
+    others = Workspace.objects.filter(organization=workspace.organization_id).exclude(pk=workspace.pk)
+    own = SearchRecord.objects.filter(workspace__in=others, user=forgotten.forgotten_by).exclude(query="")
+    queries = own.values_list("query", flat=True).distinct().iterator()
+    return list(own.filter(query__in=list(filter(forgotten.is_quoted_in, queries))).values_list("id", flat=True))
 
 
 def _erase_searches_of_scope(workspace: Workspace, scope: str) -> None:

@@ -45,7 +45,7 @@ def forget_memory(
         if fingerprint is not None and fingerprint != relatives.fingerprint:
             raise Conflict("The list of copies has changed. Nothing was forgotten. Check it again.")
         plan = plan_forgetting(actor, workspace, relatives, choice)
-        _erase_traces(Forgotten(workspace, plan.memories), TRACES)
+        _erase_traces(Forgotten(workspace, plan.memories, actor.user), TRACES)
         _mend_histories(change, plan)
         _delete(change, plan.memories)
         _blank_audit_steps(workspace)
@@ -71,7 +71,8 @@ def forget_scope(actor: Actor, workspace: Workspace, scope: str) -> int:
             if not (batch := _next_batch(workspace, scope)):
                 _blank_audit_steps(workspace)
                 return count
-            _erase_traces(Forgotten(workspace, batch), [trace for trace in TRACES if not trace.erase_scope])
+            by_batch = [trace for trace in TRACES if not trace.erase_scope]
+            _erase_traces(Forgotten(workspace, batch, actor.user), by_batch)
             _delete(change, batch)
         count += len(batch)
 

@@ -13,7 +13,7 @@ from memories.index.english import COMMON_WORDS
 from memories.index.postings import POSTING
 from memories.index.terms import text_terms
 from memories.models import Entry, Memory, PostingBlock, Turn
-from orgs.models import Workspace
+from orgs.models import User, Workspace
 
 # A shorter word that no other memory happens to use, such as "staff", is no sign of a quotation.
 TELLING_LETTERS = 8
@@ -28,6 +28,7 @@ class Forgotten:
 
     workspace: Workspace
     memories: Sequence[Memory]
+    forgotten_by: User | None
 
     def is_quoted_in(self, text: str, known_from: Sequence[Memory] = ()) -> bool:
         """Whether the text holds one of the notes whole, or a word that no other memory has.

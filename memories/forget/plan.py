@@ -120,7 +120,7 @@ def plan_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives, ch
 
 def preview_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives, choice: Choice) -> Preview:
     plan = plan_forgetting(actor, workspace, relatives, choice)
-    forgotten = Forgotten(workspace, plan.memories)
+    forgotten = Forgotten(workspace, plan.memories, actor.user)
     traces = {trace.name: count for trace in TRACES if (count := trace.find(forgotten).count())}
     listed = {memory.id for memory in relatives.versions + relatives.near_copies}
     others = [other for other in readable_workspaces(actor, workspace.organization) if other != workspace]

@@ -5,6 +5,7 @@ from memories.forget.plan import Choice
 from memories.review.acts import archive_memory
 from ranking.models import SearchRecord
 from ranking.models.tuning import Question
+from tests.support.notes import Notes
 from tests.support.tables import tables_holding
 
 SECRET = "The VPN shared key is Walrus7Pickle for all staff."
@@ -43,6 +44,15 @@ def test_a_search_that_quotes_it_is_erased_even_if_it_found_nothing(desk, cast, 
         notes.search(query)
     forget_memory(cast.member, desk.workspace, secret.id)
     assert queries(SearchRecord) == {"", "staff lunch menu"} and not tables_holding("Walrus7Pickle")
+
+
+def test_looking_for_the_secret_in_another_workspace_leaves_no_trace_of_it(desk, cast):
+    secret = desk.save(SECRET)
+    for query in ("Walrus7Pickle", "staff lunch menu"):
+        Notes(cast.member, cast.top).search(query)
+    Notes(cast.viewer, cast.personal(cast.viewer)).search("my Walrus7Pickle")
+    forget_memory(cast.member, desk.workspace, secret.id)
+    assert queries(SearchRecord) == {"", "staff lunch menu", "my Walrus7Pickle"}
 
 
 def test_forgetting_a_scope_erases_its_searches_and_questions(desk, cast, api, notes):
