@@ -137,7 +137,7 @@ def test_what_a_person_archived_or_corrected_stays_so_until_its_file_changes(cas
 def test_a_file_that_cannot_be_read_is_not_gone(sync):
     sync({"rows.jsonl": '{"text": "One."}\n{"text": "Two."}\n', "a.md": "Text."})
     assert sync({"rows.jsonl": '{"text": "One."}\n{"text": "Tw'}, fails=True) == "2 unchanged, 1 refused"
-    assert sync({"rows.jsonl": "{"}) == "1 unchanged"
+    assert sync({"rows.jsonl": "{"}, fails=True) == "1 unchanged, 1 refused"
     assert sync({"rows.jsonl": '{"text": "One."}\n{"text": "One."}\n'}) == "1 removed, 3 unchanged"
 
 
