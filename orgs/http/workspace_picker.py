@@ -1,4 +1,4 @@
-"""Checkboxes for choosing workspaces, with a search box once there are too many to show."""
+"""Choosing workspaces in a form, without loading all of them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -13,11 +13,12 @@ from orgs.http.page_views import workspace_page
 from orgs.models import Role, Workspace
 
 CHOICES_SHOWN = 10
+OPTIONS_SHOWN = 50
 
 
 @dataclass(frozen=True)
 class Picker:
-    """Rendered with orgs/http/_workspace_picker.html."""
+    """Rendered as checkboxes with orgs/http/_workspace_picker.html, or as one choice with _workspace_select.html."""
 
     field: str
     offered: list[Workspace]
@@ -42,9 +43,16 @@ def choosable(actor: Actor, workspace: Workspace, field: str) -> QuerySet[Worksp
     return rows.filter(organization=workspace.organization_id)
 
 
-def picker(field: str, offered: QuerySet[Workspace]) -> Picker:
-    first = list(offered[: CHOICES_SHOWN + 1])
-    return Picker(field, first[:CHOICES_SHOWN], has_more=len(first) > CHOICES_SHOWN)
+def picker(field: str, offered: QuerySet[Workspace], shown: int = CHOICES_SHOWN) -> Picker:
+    first = list(offered[: shown + 1])
+    return Picker(field, first[:shown], has_more=len(first) > shown)
+
+
+def token_workspaces(actor: Actor) -> Picker:
+    """Returns the options for the one workspace that a new token reaches, from all of the person's organizations."""
+    readable = workspaces_with_role(actor, Role.VIEWER)
+    ordered = readable.order_by("organization__name", "organization", "place", "name", "id")
+    return picker("workspace", ordered, OPTIONS_SHOWN)
 
 
 def ticked_slugs(request: HttpRequest, field: str) -> list[str]:

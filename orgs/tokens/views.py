@@ -7,25 +7,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from orgs.access import Actor, workspaces_with_role
+from orgs.access import Actor
 from orgs.errors import Forbidden, Invalid, NotFound
 from orgs.http.page_views import person_page
+from orgs.http.workspace_picker import token_workspaces
 from orgs.inputs import parse
-from orgs.models import Role
 from orgs.tokens import tokens
-
-WORKSPACES_OFFERED = 50
 
 
 @person_page
 def account_page(request: HttpRequest, actor: Actor) -> HttpResponse:
-    readable = workspaces_with_role(actor, Role.VIEWER).order_by("organization__name", "place", "name", "id")
-    offered = list(readable[: WORKSPACES_OFFERED + 1])
-    context: dict[str, Any] = {
-        "workspaces": offered[:WORKSPACES_OFFERED],
-        "has_more_workspaces": len(offered) > WORKSPACES_OFFERED,
-        "tokens": tokens.personal_tokens(actor),
-    }
+    context: dict[str, Any] = {"workspaces": token_workspaces(actor), "tokens": tokens.personal_tokens(actor)}
     if request.method == "POST":
         typed = {
             "name": request.POST.get("name", ""),

@@ -100,10 +100,12 @@ def test_settings_and_replace_happen_once(browse, cast, set_fade):
     expect(page.locator("#fade-card")).to_contain_text("Saved")
     expect(page.locator("#sweep")).to_contain_text("is about right")
 
-    # The reply comes between the two clicks, and puts a new Take it back under the pointer.
-    button(page, "Take it back").click()
+    button(page, "Take it back").dblclick()
     expect(page.locator("#sweep")).to_contain_text("0.05 is too low")
-    button(page, "Take it back").hover()
+    expect(button(page, "Take it back")).to_have_count(0)
+
+    # When the reply comes between the two clicks, the second lands on the button that has taken the first one's place.
+    page.locator("#history button").first.hover()
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     assert page.locator("form[method=post].htmx-request").count() == 0
