@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import Field
 
+from memories.core.credential_warning import credential_warning
 from memories.core.protection import Protected
 from memories.models import Turn
 from memories.models.review import Kind
@@ -80,6 +81,8 @@ def review(request: HttpRequest, actor: Actor, workspace: Workspace) -> HttpResp
 @require_POST
 @workspace_page(Right.CURATE)
 def settle(request: HttpRequest, actor: Actor, workspace: Workspace, item_id: UUID, verdict: Verdict) -> HttpResponse:
+    if warning := credential_warning(request, _review_url(workspace)):
+        return warning
     try:
         text = parse_form(Wording, request.POST).text if verdict == Verdict.EDIT else None
         settled = settle_item(actor, workspace, item_id, verdict, text)

@@ -195,3 +195,11 @@ def test_the_review_page_shows_a_change_at_the_end_of_a_long_document(desk, cast
     client.force_login(cast.inner_admin.user)
     page = client.get(f"{desk.pages}review/").text
     assert "<del>Never</del>" in page and "<ins>Always</ins>" in page and "<textarea" not in page
+
+
+def test_a_reviewer_is_warned_before_their_wording_saves_a_credential(desk, cast, client, ports):
+    route, text = f"{desk.pages}review/{ports[2].id}/edit/", "Use postgres://app:walrus7pickle@db.example:5433/shop."
+    client.force_login(cast.member.user)
+    assert "Password in a URL" in client.post(route, {"text": text}).text and text not in desk.current()
+    client.post(route, {"text": text, "keep_credential": "yes"})
+    assert desk.current() == {text}
