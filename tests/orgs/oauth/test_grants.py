@@ -243,3 +243,12 @@ def test_behind_https_every_address_is_the_public_one_whatever_host_the_proxy_se
     told = editor.told(resource=resource["resource"])
     assert told["iss"] == server["issuer"] == origin
     assert editor.actor(editor.exchange(told["code"], resource=resource["resource"]))
+
+
+def test_consent_page_lists_few_of_many_workspaces_and_takes_the_address_of_any(cast, editor):
+    for number in range(55):
+        cast.new_workspace(f"team-{number:02}")
+    assert "acme/team-54" not in editor.browser.get(editor.address()).text
+    mistyped = editor.ask({"workspace": "acme/team-99", "read_only": "on"})
+    assert (mistyped.status_code, 'name="read_only" checked' in mistyped.text) == (404, True)
+    assert editor.actor(editor.sign_in(workspace="acme/team-54")).token.workspace.slug == "team-54"
