@@ -51,7 +51,7 @@ def picker(field: str, offered: QuerySet[Workspace], shown: int = CHOICES_SHOWN)
 def token_workspaces(actor: Actor) -> Picker:
     """Returns the options for the one workspace that a new token reaches, from all of the person's organizations."""
     readable = workspaces_with_role(actor, Role.VIEWER)
-    ordered = readable.order_by("organization__name", "organization", "place", "name", "id")
+    ordered = readable.order_by("organization__name", "organization", *readable.query.order_by)
     return picker("workspace", ordered, OPTIONS_SHOWN)
 
 
