@@ -1,5 +1,6 @@
 """Settings, all from the environment. docs/configuration.md lists the variables."""
 
+import os
 import ssl
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from django.core.exceptions import ImproperlyConfigured
 from korium.launcher.home import Home
 
 env = Home.current().environment()
+
+# onnxruntime otherwise sends usage events and a device id to its maker. It reads this when it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def number(name: str, default: int, minimum: int = 1) -> int:

@@ -186,8 +186,9 @@ def test_a_database_that_can_write_no_more_acknowledges_nothing_that_it_lost(kor
         for process in [server, *server.children()]:
             # As the server's user: in a container, root may not limit another user's process.
             subprocess.run(["prlimit", f"--pid={process.pid}", "--fsize=1"], check=False, **as_user(server_user()))
-        wait_until(lambda: traffic.failures, what="a save is refused")
-    assert "File too large" in korium.logs
+        # A save may be refused, or may wait for the restart if the server's own write fails first.
+        wait_until(lambda: "File too large" in korium.logs, what="a write fails")
+    assert traffic.acknowledged
 
 
 def test_everything_goes_on_while_redis_is_full(korium):

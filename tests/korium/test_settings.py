@@ -1,5 +1,7 @@
 import re
 import runpy
+import subprocess
+import sys
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -50,3 +52,9 @@ def test_the_manual_lists_every_variable():
     manual = (CHECKOUT / "docs/configuration.md").read_text()
     assert "DATABASE_URL" in variables
     assert {name for name in variables if f"`{name}`" not in manual} == set()
+
+
+def test_the_model_runtimes_telemetry_is_off_before_it_is_imported(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    code = "import os, sys, korium.settings; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["1", "False"]
