@@ -80,7 +80,7 @@ def opening_of(memory: Memory) -> tuple[str, str]:
 
 def _note_passages(memory: Memory) -> list[Passage]:
     pieces, labels = cut_into_pieces(memory.text), _Labels(memory)
-    passages = []
+    passages: list[Passage] = []
     for piece in pieces:
         text = memory.text[piece.start : piece.stop]
         whole = len(text) == len(memory.text)

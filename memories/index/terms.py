@@ -23,6 +23,8 @@ VALUED = "\x02"  # A fact whose postings hold a number, such as the time of the 
 SPELLING = "\x03"  # A word as it is written. Together they are the vocabulary that slips are tried against.
 VERSION_TERM = f"{PSEUDO}version"
 LONGEST_TERM = 64
+# A longer token, such as base64, is found by its words and not by their parts, which would be most of the index.
+LONGEST_IDENTIFIER = 200
 
 _SCRIPTS = "".join(rf"\p{{scx={s}}}" for s in ("Han", "Hira", "Kana", "Hang", "Thai", "Laoo", "Khmr", "Mymr"))
 _UNSPACED = rf"[[{_SCRIPTS}]&&[\p{{L}}\p{{M}}\p{{N}}]]"
@@ -85,7 +87,7 @@ def query_terms(query: str) -> dict[str, float]:
 def other_spelling(term: str) -> str | None:
     """Returns "v1.2" for "1.2", and the reverse. A query looks up both."""
     release = _RELEASE.fullmatch(term)
-    return release and (release[2] if release[1] else f"v{release[2]}")
+    return None if not release else release[2] if release[1] else f"v{release[2]}"
 
 
 def implied_terms(text: str) -> list[str]:
@@ -149,15 +151,17 @@ def _is_significant(query: str, word: _Found) -> bool:
 
 
 def _read(chunk: str) -> _Chunk:
-    # Short chunks recur, and only they are remembered, which bounds the cache's size.
-    return _read_once(chunk) if len(chunk) <= 32 else _read_once.__wrapped__(chunk)
+    # Short chunks recur. A long one is kept only from `text_terms` to `text_length`, which bounds the caches' size.
+    return _read_short(chunk) if len(chunk) <= 32 else _read_long(chunk)
 
 
-@lru_cache(maxsize=50_000)
-def _read_once(chunk: str) -> _Chunk:
+def _read_chunk(chunk: str) -> _Chunk:
     found = list(_scan(chunk))
     length = sum(each.weight == 1 and each.term not in COMMON_WORDS for each in found)
     return _Chunk(tuple(each.term for each in found), length)
+
+
+_read_short, _read_long = lru_cache(maxsize=50_000)(_read_chunk), lru_cache(maxsize=16)(_read_chunk)
 
 
 @lru_cache(maxsize=1)
@@ -206,6 +210,8 @@ def _fragments(body: str, offset: int) -> Iterator[_Found]:
     parts: list[tuple[int, int]] = []
     for word in _WORD.finditer(body):
         yield _Found(_term(word[0]), offset + word.start(), offset + word.end())
+        if len(body) > LONGEST_IDENTIFIER:
+            continue
         if _HASH.fullmatch(word[0][:LONGEST_TERM]):
             parts.append(word.span())
         else:

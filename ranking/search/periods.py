@@ -81,7 +81,7 @@ def _marks_a_date(lead_in: re.Match[str], written: str) -> bool:
 
 def _period(query: str, lead_in: re.Match[str], mention: Mention, joined: Mention | None, zone: tzinfo) -> Period:
     def span(first: date | None, end: date | None) -> Span:
-        return Span(*(day and datetime.combine(day, time(), zone) for day in (first, end)))
+        return Span(*(datetime.combine(day, time(), zone) if day else None for day in (first, end)))
 
     days, stop = mention.days, mention.stop
     start = lead_in.end() - len(lead_in[0].lstrip())

@@ -65,7 +65,7 @@ def _facts(result: Result) -> str:
         f"{result.memory_id} turn {result.turn}" if result.turn else str(result.memory_id),
         result.scope and f"scope {_one_line(result.scope)}",
         "weak" * result.weak,
-        result.newer and f"probably updated by {result.newer}",
+        f"probably updated by {result.newer}" if result.newer else "",
         *(f"conflicts with {other}" for other in result.conflicts),
     ]
     return ", ".join(filter(None, facts))

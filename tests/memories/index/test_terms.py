@@ -155,3 +155,8 @@ def test_any_text_is_found_by_itself_and_makes_no_pseudo_term(text):
     edges = [edge for span in matched_spans(text, text) for edge in span]
     assert edges == sorted(set(edges))
     assert all(0 <= edge <= len(text) for edge in edges)
+
+
+def test_blob_gives_few_terms_but_a_long_address_keeps_its_words():
+    assert len(text_terms("aB3xYz9Qk" * 40 + "/" + "Lm7nOp2" * 40)) <= 3
+    assert "invoic" in text_terms("https://example.com/" + "folder/" * 40 + "invoices")

@@ -73,7 +73,7 @@ def test_period_is_read_and_leaves_the_subject(wording, period):
         "a limit of 2000 requests",
         "from 2000 to 3000",
         "docs/2024-03/plan.md",
-        "on 30 February 2024/5",
+        "on 2024-02-30",
         "the plan for March 2031",
         "Do we deploy on Friday?",
         "the last day of the month",
