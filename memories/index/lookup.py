@@ -19,7 +19,7 @@ from memories.index.hit import Hit
 from memories.index.hit_rows import most_important, newest_first, read_cosines, read_hits, read_links
 from memories.index.meaning import nearest
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
-from memories.index.spelling import guess_words, with_guesses
+from memories.index.spelling import doubtful_ending, guess_words, with_guesses
 from memories.index.terms import VERSION_TERM, speaker_term
 from memories.index.version import usable_models
 from memories.index.words import QueryWords, WordStatistics, best_by_words, score_words
@@ -85,8 +85,11 @@ class Lookup:
                 self._database, workspace_ids, [*terms, *[VERSION_TERM] * intent.version], filters, intent.period
             )
 
-        snapshots = read(words.terms)
-        if intent.guess and (unknown := {term for term in words.weights if not holders_of(term, snapshots)}):
+        ending = doubtful_ending(query) if intent.guess else []
+        snapshots = read([*words.terms, *ending])
+        if intent.guess and (
+            unknown := {term for term in [*words.weights, *ending] if not holders_of(term, snapshots)}
+        ):
             self.guesses = guess_words(self._database, workspace_ids, query, unknown)
         if self.guesses:
             snapshots = read({*words.terms, *QueryWords.of(with_guesses(query, self.guesses)).terms})

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from memories.index.connection import Connection, run
+from memories.index.embedding import embedder
 from memories.index.english import stem
 from memories.index.folding import fold
 from memories.index.terms import PLAIN_WORD, SPELLING
@@ -29,23 +30,32 @@ _USES_BY_PREFIX = """
 """
 
 
+def doubtful_ending(query: str) -> list[str]:
+    """Returns the vocabulary term of a last word that may be half typed although its stem is known, like "depende"."""
+    word = fold(query.split()[-1]) if query else ""
+    # An inflection or a camelCase name is a whole word.
+    looks_unfinished = PLAIN_WORD.fullmatch(word) and word[1:].islower() and not word.endswith(("s", "ed", "ing"))
+    is_doubtful = looks_unfinished and len(word) >= SHORTEST_WORD and not embedder().knows(word)
+    return [SPELLING + word.casefold()] if is_doubtful else []
+
+
 def guess_words(
     database: Connection, workspace_ids: Sequence[int], query: str, unknown_terms: Collection[str]
 ) -> dict[str, str]:
     """Maps each word of the query that is probably a slip, or half typed, to the word that was meant."""
-    found = [(match, fold(match[0]).casefold()) for match in PLAIN_WORD.finditer(query)]
-    unknown = {
-        match[0]: (match, word) for match, word in found if len(word) >= SHORTEST_WORD and stem(word) in unknown_terms
-    }
+    unknown = {}
+    for match in PLAIN_WORD.finditer(query):
+        word = fold(match[0]).casefold()
+        if len(word) >= SHORTEST_WORD and (stem(word) in unknown_terms or SPELLING + word in unknown_terms):
+            unknown[match[0]] = word, not any(map(str.isalnum, query[match.end() :]))
     vocabulary = _Vocabulary(database, list(workspace_ids))
     guesses = {}
-    for typed, (match, word) in list(unknown.items())[-MOST_WORDS_TRIED:]:
-        is_last = not any(map(str.isalnum, query[match.end() :]))
-        uses = (
-            (is_last and vocabulary.starting_with([word]))
-            or vocabulary.among(_one_slip_from(word))
-            or (len(word) >= TWO_SLIPS_FROM and _two_slips_from(word, vocabulary))
-        )
+    for typed, (word, is_last) in list(unknown.items())[-MOST_WORDS_TRIED:]:
+        uses = vocabulary.starting_with([word]) if is_last else {}
+        if not uses and stem(word) in unknown_terms:
+            uses = vocabulary.among(_one_slip_from(word))
+            if not uses and len(word) >= TWO_SLIPS_FROM:
+                uses = _two_slips_from(word, vocabulary)
         if uses:
             guesses[typed] = min(uses, key=lambda meant: (-uses[meant], meant))
     return guesses

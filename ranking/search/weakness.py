@@ -42,7 +42,7 @@ def weakness(
     statistics = lookup.statistics
     if statistics.worth.keys() <= _SMALL_TALK and not in_period:
         phrase = _bare(lookup.query)
-        return lambda hit: phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
+        return lambda hit: phrase.isspace() or phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
     threshold = float(np.interp(math.log10(statistics.entry_count + 1), LOG_ENTRIES, THRESHOLDS))
     whole_query = sum(statistics.worth[term] for term in _required(statistics.holders) if term not in minor_terms)
     guessed = {term for word in lookup.guesses.values() for term in query_terms(word)} & statistics.worth.keys()
@@ -54,7 +54,7 @@ def weakness(
         *minor_terms,
     }
     # The first word has a capital anyway.
-    names = uncommon.intersection(lookup.names) - {stem(lookup.query.split()[0].casefold())}
+    names = uncommon.intersection(lookup.names) - {stem(lookup.query.strip().partition(" ")[0].casefold())}
     holds_name = lookup.holds_any(names) if names else None
     holds_uncommon = lookup.holds_any(uncommon) if in_period else None
 

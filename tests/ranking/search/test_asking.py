@@ -15,6 +15,7 @@ from ranking.models import SearchRecord
 from ranking.queries import Query
 from ranking.search.records import recorded_query
 from ranking.search.search import retrieve, search
+from ranking.search.standing import standing_of
 from tests.support.notes import Notes, add_memories, days_ago, turns
 
 
@@ -78,6 +79,12 @@ def test_query_that_is_only_a_period_lists_it_by_importance_and_then_newest_firs
     assert [(result.memory_id, result.weak) for result in results] == [(i, False) for i in (decision, new, old, chat)]
 
 
+def test_standing_of_a_memory_is_known_for_a_query_that_is_only_a_period(notes):
+    memory = notes.save("The oven broke.", saved_at="2024-02-02")
+    retrieval = retrieve(notes.actor, notes.workspace, Query(query="What happened in March 2024?"))
+    assert standing_of(retrieval, [memory.id], 30).outside_period
+
+
 def test_latest_finds_the_newest_of_a_series_longer_than_three_pages(notes, set_fade):
     set_fade(enabled=False)
     load(notes, *({"text": f"Update ruff to 0.{n}.0", "saved_at": days_ago(100 - n)} for n in range(12)))
@@ -133,6 +140,7 @@ def test_result_names_what_it_conflicts_with(notes):
         ("Kubrenetes", "kubernetes"),
         ("kybernetis", "kubernetes"),
         ("kubern", "kubernetes"),
+        ("kubernete", "kubernetes"),
         ("migratoin", "migration"),
         ("кластир", "кластер"),
     ],
@@ -145,9 +153,9 @@ def test_slip_or_half_typed_word_is_corrected(notes, typed, meant):
 
 
 def test_only_an_unknown_long_word_is_corrected_and_only_from_the_workspaces_own_words(cast, notes):
-    load(notes, {"text": "The staging server is stating its load."}, {"text": "Grafana is slow."})
+    load(notes, {"text": "The staging server is stating its load."}, {"text": "Grafana is slow in serverspec."})
     Notes(cast.member, cast.top).save("Prometheus is fast.")
-    for query in ("stating", "slwo", "glafona", "promethues", "graf dashboards"):
+    for query in ("stating", "slwo", "glafona", "promethues", "graf dashboards", "servers"):
         assert notes.search(query).understood.corrections == {}
     assert notes.search("grafna", literal=True).understood.corrections == {}
 
@@ -169,7 +177,7 @@ def test_tags_match_in_any_case_and_as_words(notes):
 def test_prompt_that_nothing_answers_gets_only_weak_results(notes):
     texts = ["Go ahead with the release once CI is green.", "The retention policy keeps backups for a month."]
     load(notes, *({"text": text} for text in texts))
-    for query in ("yes, go ahead", "What is the policy on dogs in the canteen?"):
+    for query in ("yes, go ahead", "?!", "What is the policy on dogs in the canteen?"):
         assert [result.weak for result in notes.search(query).results] == [True, True]
     assert not notes.search("How long are backups stored?").results[0].weak
     assert not notes.search("go ahead").results[0].weak
