@@ -34,10 +34,11 @@ class OneThreadHandler(ASGIHandler):
     def load_middleware(self, is_async: bool = False) -> None:
         super().load_middleware(is_async=False)
 
-    async def handle(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         # Released only now, since a streamed export holds its connection until the last chunk is sent.
         async with AsyncExitStack() as until_replied:
-            await super().handle({**scope, _UNTIL_REPLIED: until_replied}, receive, send)
+            scope = {**scope, _UNTIL_REPLIED: until_replied}
+            await super().handle(scope, receive, send)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         assert isinstance(request, ASGIRequest)

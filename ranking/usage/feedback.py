@@ -30,7 +30,9 @@ def give_feedback(actor: Actor, workspace: Workspace, search_id: UUID, feedback:
     if record is None:
         raise NotFound(f"You made no such search in this workspace. Searches are kept for {KEPT_FOR.days} days.")
     searched = [workspace.id, *record.options["also"]]
-    if feedback.memory_id and not Memory.objects.filter(id=feedback.memory_id, workspace__in=searched).exists():
+    memories = Memory.objects.filter(workspace__in=searched).only("id")
+    memory = memories.filter(id=feedback.memory_id).first() if feedback.memory_id else None
+    if feedback.memory_id and memory is None:
         raise Invalid.of("memory_id", "The workspaces that this search covered hold no such memory.")
     given = {
         "workspace": workspace,
@@ -38,4 +40,4 @@ def give_feedback(actor: Actor, workspace: Workspace, search_id: UUID, feedback:
         "given_at": timezone.now(),
         "is_shown": bool(without_personal(workspace, [record])),
     }
-    SearchFeedback.objects.update_or_create(search=record, memory_id=feedback.memory_id, defaults=given)
+    SearchFeedback.objects.update_or_create(search=record, memory=memory, defaults=given)
