@@ -82,7 +82,10 @@ def test_the_first_start_prints_the_first_admins_link(korium):
 
 
 def test_only_the_web_server_has_a_port_and_it_is_on_loopback(korium):
-    sockets = [socket for process in korium.processes() for socket in process.net_connections("inet")]
+    sockets = []
+    for process in korium.processes():
+        with suppress(psutil.NoSuchProcess):  # A database backend may have ended since it was listed.
+            sockets += process.net_connections("inet")
     assert {tuple(socket.laddr) for socket in sockets if socket.status == "LISTEN"} == {
         ("127.0.0.1", korium.address.port)
     }
