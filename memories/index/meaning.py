@@ -7,7 +7,6 @@ from django.conf import settings
 from pgvector import HalfVector
 
 from memories.index.connection import Connection, integer_array, run
-from memories.index.facets import PIECE_TERM
 from memories.index.graph import graph_rows
 from memories.index.snapshot import Snapshot
 
@@ -46,7 +45,7 @@ def nearest(database: Connection, snapshot: Snapshot, vector: HalfVector, count:
                 return numbers
             reach *= 4
     # At worst, every piece of a long text is nearer than all the rest.
-    depth = count + len(snapshot.postings[PIECE_TERM])
+    depth = count + len(snapshot.pieces)
     return snapshot.each_once(_scan(database, snapshot, vector, depth), count)
 
 

@@ -51,8 +51,8 @@ class Snapshot:
     postings: Mapping[str, NDArray[np.void]]
     saved: NDArray[np.void]
     """The number and time of each entry that was saved in the years asked for."""
-    piece_of: NDArray[np.int64] | None = None
-    """Equal for the pieces of one note or turn, and 0 for a whole one. None if all are whole."""
+    pieces: NDArray[np.void]
+    """The postings of PIECE_TERM, sorted by number."""
     allowed: Mask | None = None
     """The entries that pass the filters. None if all do."""
 
@@ -80,16 +80,19 @@ class Snapshot:
     def allows(self, number: int) -> bool:
         return self.allowed is None or (number in self.numbers and self.allowed.item(number - self.numbers.start))
 
+    def wholes(self, numbers: NDArray[np.intp]) -> NDArray[np.int64]:
+        """Returns an id for each entry, which the pieces of one note or turn share."""
+        if not len(self.pieces):
+            return numbers
+        nearest = self.pieces[np.searchsorted(self.pieces["number"], numbers).clip(max=len(self.pieces) - 1)]
+        return np.where(nearest["number"] == numbers, nearest["value"], -numbers)
+
+    def first_pieces(self, numbers: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Leaves out every piece of a note or turn but the first that is listed."""
+        return numbers[np.sort(np.unique(self.wholes(numbers), return_index=True)[1])]
+
     def each_once(self, numbers: Iterable[int], most: int) -> list[int]:
-        """Returns the first `most` of the numbers, leaving out every piece of a note or turn but its first."""
-        first: dict[tuple[int, int], int] = {}
-        for number in numbers:
-            known = self.piece_of is not None and number in self.numbers
-            whole = self.piece_of.item(number - self.numbers.start) if known and self.piece_of is not None else 0
-            first.setdefault((whole, 0 if whole else number), number)
-            if len(first) == most:
-                break
-        return list(first.values())
+        return self.first_pieces(np.fromiter(numbers, np.intp))[:most].tolist()
 
 
 def holders_of(term: str, snapshots: Iterable[Snapshot]) -> int:
@@ -112,22 +115,17 @@ def read_snapshots(
         if built_as != FORMAT and (required or years):
             times = _passing_by_rows(workspace_id, numbers, filters)
             required = [[times]]
-        snapshot = Snapshot(workspace_id, numbers, entry_count, total_length, model, dimensions, postings, times)
+        pieces = postings[PIECE_TERM][np.argsort(postings[PIECE_TERM]["number"], kind="stable")]
+        snapshot = Snapshot(
+            workspace_id, numbers, entry_count, total_length, model, dimensions, postings, times, pieces
+        )
         allowed = _allowed(snapshot, required, filters)
         if filters.without:
             left_out = np.array(run(database, _ENTRIES_OF, [list(filters.without), workspace_id, end]), dtype=np.intp)
             allowed = np.ones(len(numbers), dtype=bool) if allowed is None else allowed
             allowed[left_out.ravel() - first] = False
-        snapshots.append(replace(snapshot, piece_of=_piece_of(snapshot), allowed=allowed))
+        snapshots.append(replace(snapshot, allowed=allowed))
     return snapshots
-
-
-def _piece_of(snapshot: Snapshot) -> NDArray[np.int64] | None:
-    if not len(pieces := snapshot.postings[PIECE_TERM]):
-        return None
-    piece_of = np.zeros(len(snapshot.numbers), dtype=np.int64)
-    piece_of[snapshot.places(pieces)] = pieces["value"]
-    return piece_of
 
 
 def _allowed(snapshot: Snapshot, required: list[list[NDArray[np.void]]], filters: Filters) -> Mask | None:

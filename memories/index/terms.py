@@ -193,7 +193,8 @@ def _word_terms(token: regex.Match[str]) -> Iterator[_Found]:
     if _GROUPED_NUMBER.fullmatch(body):
         body = body.replace(",", "")
     whole = _Found(_term(body), start, end)
-    fragments = [] if whole.term in COMMON_WORDS else list(_fragments(body, start))
+    is_plain = whole.term in COMMON_WORDS or (body.isascii() and body.isalpha() and body[1:].islower())
+    fragments = [] if is_plain else list(_fragments(body, start))
     if token["sigil"] or token["suffix"]:
         fragments.append(whole)
         whole = _Found(_capped(token[0].casefold()), *token.span())

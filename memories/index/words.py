@@ -116,11 +116,10 @@ def best_by_words(database: Connection, snapshot: Snapshot, scores: Scores, coun
 
 def _best_pieces(snapshot: Snapshot, scores: Scores, places: NDArray[np.intp]) -> NDArray[np.intp]:
     """Leaves out every piece of a note or turn but its best."""
-    if snapshot.piece_of is None or not (is_piece := snapshot.piece_of[places] != 0).any():
+    if not len(snapshot.pieces):
         return places
-    pieces = places[is_piece]
-    pieces = pieces[np.argsort(-scores[pieces], kind="stable")]
-    return np.concatenate([places[~is_piece], pieces[np.unique(snapshot.piece_of[pieces], return_index=True)[1]]])
+    best_first = places[np.argsort(-scores[places], kind="stable")]
+    return snapshot.first_pieces(best_first + snapshot.numbers.start) - snapshot.numbers.start
 
 
 def _reached_by(scores: Scores, count: int) -> float:

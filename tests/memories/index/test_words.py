@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from memories.index.postings import VALUED_POSTING
 from memories.index.snapshot import Snapshot
 from memories.index.words import best_by_words
 
@@ -19,11 +20,10 @@ def test_keeps_exactly_the_best(size, matching, stride):
 
 def test_pieces_of_one_note_count_once_however_many_come_first():
     scores = np.arange(50_000, 0, -1, dtype=np.float32)
-    piece_of = np.zeros(50_000, np.int64)
-    piece_of[:9000] = np.arange(9000) // 3000 + 1
-    best = best_by_words(None, snapshot(50_000, piece_of), scores, 5)
+    pieces = [(7 + place, place // 3000 + 1) for place in range(9000)]
+    best = best_by_words(None, snapshot(50_000, pieces), scores, 5)
     assert sorted(best) == [7, 3007, 6007, 9007, 9008]
 
 
-def snapshot(size, piece_of=None):
-    return Snapshot(1, range(7, 7 + size), size, size, "model", 0, {}, np.zeros(0), piece_of)
+def snapshot(size, pieces=()):
+    return Snapshot(1, range(7, 7 + size), size, size, "model", 0, {}, np.zeros(0), np.array([*pieces], VALUED_POSTING))
