@@ -80,19 +80,16 @@ class Snapshot:
     def allows(self, number: int) -> bool:
         return self.allowed is None or (number in self.numbers and self.allowed.item(number - self.numbers.start))
 
-    def wholes(self, numbers: NDArray[np.intp]) -> NDArray[np.int64]:
-        """Returns an id for each entry, which the pieces of one note or turn share."""
+    def each_once(self, numbers: Iterable[int], most: int | None = None) -> list[int]:
+        """Returns the first `most` of the numbers, leaving out every piece of a note or turn but its first."""
+        listed = list(numbers)
         if not len(self.pieces):
-            return numbers
-        nearest = self.pieces[np.searchsorted(self.pieces["number"], numbers).clip(max=len(self.pieces) - 1)]
-        return np.where(nearest["number"] == numbers, nearest["value"], -numbers)
-
-    def first_pieces(self, numbers: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Leaves out every piece of a note or turn but the first that is listed."""
-        return numbers[np.sort(np.unique(self.wholes(numbers), return_index=True)[1])]
-
-    def each_once(self, numbers: Iterable[int], most: int) -> list[int]:
-        return self.first_pieces(np.fromiter(numbers, np.intp))[:most].tolist()
+            return listed[:most]
+        places = self.pieces["number"].searchsorted(np.array(listed, dtype=np.uint32))
+        first: dict[int, int] = {}
+        for number, (piece, whole) in zip(listed, self.pieces.take(places, mode="clip").tolist(), strict=True):
+            first.setdefault(whole if piece == number else -number, number)
+        return list(first.values())[:most]
 
 
 def holders_of(term: str, snapshots: Iterable[Snapshot]) -> int:

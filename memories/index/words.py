@@ -119,7 +119,8 @@ def _best_pieces(snapshot: Snapshot, scores: Scores, places: NDArray[np.intp]) -
     if not len(snapshot.pieces):
         return places
     best_first = places[np.argsort(-scores[places], kind="stable")]
-    return snapshot.first_pieces(best_first + snapshot.numbers.start) - snapshot.numbers.start
+    numbers = snapshot.each_once((best_first + snapshot.numbers.start).tolist())
+    return np.array(numbers, dtype=np.intp) - snapshot.numbers.start
 
 
 def _reached_by(scores: Scores, count: int) -> float:

@@ -4,8 +4,6 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping
 
-import numpy as np
-
 from memories.index.embedding import embedder
 from memories.index.english import COMMON_WORDS, stem
 from memories.index.hit import Hit
@@ -14,7 +12,8 @@ from memories.index.terms import other_spelling, query_terms
 
 # A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under a
 # threshold. That rises with the number of entries, as does the closeness that the nearest reaches by chance.
-LOG_ENTRIES, THRESHOLDS = (math.log10(30), math.log10(3000)), (0.9, 1.2)
+FEW_ENTRIES, LOWEST_THRESHOLD = 30, 0.9
+MANY_ENTRIES, HIGHEST_THRESHOLD = 3000, 1.2
 WORDS_WEIGHT = 0.6
 # This share of the words is enough for an entry without a vector, or one that holds an uncommon name from the query.
 WORDS_ALONE = 0.5
@@ -43,7 +42,7 @@ def weakness(
     if statistics.worth.keys() <= _SMALL_TALK and not in_period:
         phrase = _bare(lookup.query)
         return lambda hit: phrase.isspace() or phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
-    threshold = float(np.interp(math.log10(statistics.entry_count + 1), LOG_ENTRIES, THRESHOLDS))
+    threshold = _threshold(statistics.entry_count)
     whole_query = sum(statistics.worth[term] for term in _required(statistics.holders) if term not in minor_terms)
     guessed = {term for word in lookup.guesses.values() for term in query_terms(word)} & statistics.worth.keys()
     # In a longer query, a guess may be a real word that merely looks like a slip.
@@ -74,6 +73,11 @@ def weakness(
         return model.closeness(hit.cosine) + WORDS_WEIGHT * covered < threshold
 
     return weak
+
+
+def _threshold(entry_count: int) -> float:
+    size = math.log(min(max(entry_count, FEW_ENTRIES), MANY_ENTRIES) / FEW_ENTRIES, MANY_ENTRIES / FEW_ENTRIES)
+    return LOWEST_THRESHOLD + size * (HIGHEST_THRESHOLD - LOWEST_THRESHOLD)
 
 
 def _required(holders: Mapping[str, int]) -> list[str]:
