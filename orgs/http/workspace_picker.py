@@ -4,12 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpRequest
 
-from orgs.access import Actor, Right, workspaces_with_role
-from orgs.http.listings import matching
-from orgs.http.page_views import workspace_page
+from orgs.access import Actor, workspaces_with_role
 from orgs.models import Role, Workspace
 
 CHOICES_SHOWN = 10
@@ -59,11 +56,3 @@ def ticked_slugs(request: HttpRequest, field: str) -> list[str]:
     """Returns the submitted slugs. Without JavaScript, those that were not offered are typed into one input."""
     typed = " ".join((request.POST if request.method == "POST" else request.GET).getlist(field))
     return list(dict.fromkeys(typed.replace(",", " ").replace("\x00", "").split()))
-
-
-@workspace_page(Right.SEE_SETTINGS)
-def search_choices(request: HttpRequest, actor: Actor, workspace: Workspace, field: str) -> HttpResponse:
-    rows = choosable(actor, workspace, field)
-    found = picker(field, matching(request, rows, ("name", "slug")))
-    context = {"picker": found.ticking(list(rows.filter(slug__in=ticked_slugs(request, field))))}
-    return render(request, "orgs/http/_workspace_choices.html", context)

@@ -1,11 +1,10 @@
 from django.urls import path
 
-from orgs.http import workspace_picker
 from orgs.workspaces import api, views
 
 pages = [
     path("members/workspace/", views.change_workspace, name="workspace-change"),
-    path("workspace-choices/<slug:field>/", workspace_picker.search_choices, name="workspace-choices"),
+    path("workspace-choices/<slug:field>/", views.workspace_choices, name="workspace-choices"),
 ]
 rest = [path("", api.OneWorkspace.as_view(), name="api-workspace")]
 site = [

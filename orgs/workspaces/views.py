@@ -19,9 +19,10 @@ from orgs.access import (
     workspaces_with_role,
 )
 from orgs.errors import Invalid, KoriumError
-from orgs.http.listings import listing
+from orgs.http.listings import listing, matching
 from orgs.http.page_views import person_page, workspace_page
 from orgs.http.refusals import refusal_as_message, refusal_page
+from orgs.http.workspace_picker import choosable, picker, ticked_slugs
 from orgs.inputs import parse
 from orgs.members import members
 from orgs.models import Role, Workspace, WorkspacePermission
@@ -100,3 +101,11 @@ def remove_person(request: HttpRequest, actor: Actor, org: str, person_id: int) 
         removed = members.remove_person(actor, top, person_id)
         messages.success(request, f"{removed} is no longer in {top.organization}. What they saved is kept.")
     return redirect("organization", org=org) if can(actor, top, Right.SEE_SETTINGS) else redirect("start")
+
+
+@workspace_page(Right.SEE_SETTINGS)
+def workspace_choices(request: HttpRequest, actor: Actor, workspace: Workspace, field: str) -> HttpResponse:
+    rows = choosable(actor, workspace, field)
+    found = picker(field, matching(request, rows, ("name", "slug")))
+    context = {"picker": found.ticking(list(rows.filter(slug__in=ticked_slugs(request, field))))}
+    return render(request, "orgs/http/_workspace_choices.html", context)

@@ -25,20 +25,21 @@ def past_limits():
     for size in (MB + 1, 7 * MB, 20 * MB):
         yield "memories/", {"text": "x" * size}, "1 MB"
     yield "memories/", {"turns": [{"speaker": "a", "text": "x" * 1000}] * 2000}, "1 MB"
-    for count in (5001, 200_000):
+    for count in (5001, 60_000):
         yield "memories/", {"turns": [{"speaker": "a", "text": "b"}] * count}, "5000"
-    yield "memories/", {"turns": [{}] * 1_500_000}, "5000"
-    for count in (51, 1_500_000):
+    yield "memories/", {"turns": [{}] * 90_000}, "5000"
+    yield "memories/", {"turns": [{}] * 1_500_000}, "200000 JSON values"
+    for count in (51, 190_000):
         yield "memories/", {"text": "x", "tags": ["a"] * count}, "50"
-    yield "memories/", {"text": "x", "tags": [0] * 2_000_000}, "50"
+    yield "memories/", {"text": "x", "tags": [0] * 190_000}, "50"
     yield "memories/", {"text": "x", "tags": ["x" * 101]}, "100"
     for count in (101, 150_000):
         yield "memories/", {"text": "x", "links": [str(uuid.UUID(int=1))] * count}, "100"
-    for value in ("x" * 16 * 1024, [0] * 2_000_000):
+    for value in ("x" * 16 * 1024, [0] * 190_000):
         yield "memories/", {"text": "x", "metadata": {"a": value}}, "16 KB"
     yield "memories/", nested(9), "8 levels"
-    yield "memories/", nested(500_000), "deep"
-    yield "memories/", {"text": "x"} | dict.fromkeys(map(str, range(500_000)), 0), "Unknown field"
+    yield "memories/", nested(90_000), "deep"
+    yield "memories/", {"text": "x"} | dict.fromkeys(map(str, range(90_000)), 0), "Unknown field"
     for size in (2001, 7 * MB):
         yield "search/", {"query": "x" * size}, "2000"
     for limit in (101, 10**30):

@@ -22,6 +22,12 @@ def find_chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
+def find_quickest_chromium():
+    """The headless shell opens a page in half the time."""
+    chosen = os.environ.get("KORIUM_TEST_CHROMIUM", "chromium-headless-shell")
+    return shutil.which(chosen) or find_chromium()
+
+
 class SharedBrowser:
     """One Chromium for all of a worker's tests.
 
@@ -31,7 +37,7 @@ class SharedBrowser:
 
     def __init__(self):
         self.playwright = sync_playwright().start()
-        self.browser = self.playwright.chromium.launch(executable_path=find_chromium())
+        self.browser = self.playwright.chromium.launch(executable_path=find_quickest_chromium())
         self.loop = asyncio.get_running_loop()
         asyncio._set_running_loop(None)
 
