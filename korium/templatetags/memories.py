@@ -8,9 +8,9 @@ from django.utils.text import Truncator
 
 from korium.web.marking import excerpt, marked
 from memories.core.prose import without_markup
-from memories.core.trust import trust_of
+from memories.core.staleness import trust_has_expired
 from memories.models import Memory
-from memories.types import HALF_LIFE_DAYS, Durability, MemoryType, durability_of
+from memories.types import HALF_LIFE_DAYS, MemoryType
 from ranking.score import IMPORTANCE_WEIGHT
 from ranking.search.schemas import Result
 
@@ -55,11 +55,4 @@ def memory_types() -> list[tuple[str, int | None]]:
 
 @register.filter
 def has_expired(memory: Memory) -> bool:
-    """Whether to badge a memory as stale.
-
-    Nearly every note is stale after ten weeks, which its date already shows. The badge is for one that was saved as
-    short-lived, or whose check by a person has run out.
-    """
-    volatile = durability_of(memory.type, memory.given_durability) == Durability.VOLATILE
-    checked = memory.confirmed_at or memory.approved_at
-    return bool(volatile or checked) and trust_of(memory, timezone.now().date()).stale
+    return trust_has_expired(memory, timezone.now().date())

@@ -4,7 +4,8 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from django.db.models import Q
 
-from memories.core.trust import CONTRADICTED_SHARE, DAYS_TO_FALL, STALE_BELOW, slope_of
+from memories.core.trust import CONTRADICTED_SHARE, DAYS_TO_FALL, STALE_BELOW, slope_of, trust_of
+from memories.models import Memory
 from memories.types import Durability, MemoryType, durability_of
 
 _ACT_DATES = {
@@ -39,3 +40,14 @@ def _fallen(today: date, durability: Durability, share: float, counted_from: lis
             old = Q(**{f"{name}__lt": cutoff for name in counted_from or dates})
             fallen &= Q(**{dates[0]: None}) | old & (Q(closed_at=None) | Q(closed_at__lt=cutoff))
     return fallen
+
+
+def trust_has_expired(memory: Memory, today: date) -> bool:
+    """Whether to badge a memory as stale.
+
+    Nearly every note is stale after ten weeks, which its date already shows. The badge is for one that was saved as
+    short-lived, or whose check by a person has run out.
+    """
+    volatile = durability_of(memory.type, memory.given_durability) == Durability.VOLATILE
+    checked = memory.confirmed_at or memory.approved_at
+    return bool(volatile or checked) and trust_of(memory, today).stale

@@ -10,7 +10,7 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from memories.core.cards import as_cards
-from memories.core.trust import trust_of
+from memories.core.staleness import trust_has_expired
 from memories.models import Memory
 from memories.review.conflicts import conflicts_among
 from memories.types import Status
@@ -21,6 +21,7 @@ from ranking.models import SearchRecord
 from ranking.models.tuning import Question
 from ranking.models.usage import DailySearches, RecallCount, SearchFeedback, UnansweredQuestion
 from ranking.search.records import KEPT_FOR
+from ranking.usage.fade_effect import brought_onto_page, put_first
 from ranking.usage.schemas import (
     Activity,
     AgentActivity,
@@ -102,9 +103,8 @@ def _fade_examples(workspace: Workspace, record_ids: Sequence[UUID]) -> list[Fad
     newest = SearchRecord.objects.filter(id__in=record_ids[: KEPT_FOR.days]).exclude(query="").order_by("-created_at")
     sides = {}
     for record in newest:
-        effect = record.without_fade
-        moved = record.results[0] if effect["first_changed"] else effect["brought"][0]
-        sides[record] = UUID(moved["memory_id"]), UUID(effect["first"]["memory_id"])
+        if moved := put_first(record) or brought_onto_page(record):
+            sides[record] = moved, UUID(record.without_fade["first"]["memory_id"])
     memories = _cards(workspace, (memory_id for pair in sides.values() for memory_id in pair))
     examples: dict[str, FadeExample] = {}
     for record, (moved_id, first_id) in sides.items():
@@ -127,7 +127,7 @@ def _most_recalled(workspace: Workspace) -> list[RecalledMemory]:
         RecalledMemory(
             **_opening(memories[memory_id]),
             recalls=count,
-            stale=trust_of(memories[memory_id], today).stale,
+            stale=trust_has_expired(memories[memory_id], today),
             conflicts=conflicts[memory_id].ids if memory_id in conflicts else [],
         )
         for memory_id, count in counts.items()

@@ -58,7 +58,7 @@ class FadeEffect(BaseModel):
 
 class RecalledMemory(MemoryOpening):
     recalls: int
-    stale: bool
+    stale: bool = Field(description="As pages badge it: a short-lived or once checked memory whose trust has run out.")
     conflicts: list[UUID]
 
 

@@ -15,6 +15,7 @@ from orgs.models import Token, Workspace
 from ranking.models import SearchRecord
 from ranking.models.usage import DailySearches, RecallCount, SearchFeedback, UnansweredQuestion, UsageCursor
 from ranking.search.records import KEPT_FOR
+from ranking.usage.fade_effect import brought_onto_page, put_first
 from ranking.usage.privacy import without_personal
 from ranking.usage.unanswered import embed_unanswered, found_nothing, group_unanswered
 
@@ -94,12 +95,11 @@ def _count_searches(workspace: Workspace, records: Sequence[SearchRecord]) -> No
         row.automatic += len(searches) - len(asked)
         row.unanswered += sum(map(found_nothing, asked))
         for record in asked:
-            # Reordering results that are all weak helps and harms nobody.
-            if record.without_fade and not found_nothing(record):
-                row.first_changed += record.without_fade["first_changed"]
-                row.brought_onto_page += bool(record.without_fade["brought"])
-                if record.without_fade["first_changed"] or row.fade_example_id is None:
-                    row.fade_example_id = record.id
+            first, brought = put_first(record), brought_onto_page(record)
+            row.first_changed += first is not None
+            row.brought_onto_page += brought is not None
+            if first or (brought and row.fade_example_id is None):
+                row.fade_example_id = record.id
         row.save()
 
 

@@ -39,7 +39,7 @@ def usage(cast, monkeypatch):
 def faded(notes, set_fade):
     """An old and a new note about logs. The Fade puts the new one first."""
     set_fade(strength=1)
-    old = notes.save("We keep logs for 14 days.", 700, type="correction")
+    old = notes.save("We keep logs for 14 days.", 700, type="correction", durability="volatile")
     new = notes.save("After the security review we keep application and access logs for 90 days.", 2, type="correction")
     notes.save("Lunch is at noon.", 700, type="correction")
     return old, new
