@@ -1,6 +1,10 @@
 """Prepares a test process. Loaded with -p, before Django reads its settings."""
 
+import gc
 import os
+
+# Collecting less often saves a quarter of the time that migrating the test database takes.
+gc.set_threshold(100_000)
 
 # Each xdist worker gets a Redis database of its own.
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):

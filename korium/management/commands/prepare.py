@@ -1,3 +1,4 @@
+import gc
 import logging
 import sys
 from argparse import ArgumentParser
@@ -30,6 +31,8 @@ class Command(BaseCommand):
         if unknown := sorted(migrations.applied_migrations.keys() - migrations.disk_migrations.keys() - squashed):
             sys.exit(f"A newer Korium wrote this database (migration {'.'.join(unknown[-1])}); upgrade to open it.")
         _create_vector_extension()
+        # Migrating builds thousands of short-lived model classes. Collecting less often saves a quarter of its time.
+        gc.set_threshold(100_000)
         call_command("migrate", interactive=False, verbosity=0)
         if demo:
             call_command("demo", stdout=self.stdout)

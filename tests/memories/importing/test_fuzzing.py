@@ -12,6 +12,8 @@ from orgs.errors import TooLarge
 from orgs.inputs import storable
 from tests.memories.importing.findings import read, zipped
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
 SAMPLES = Path(__file__).with_name("samples")
 NOTE = b"---\ntitle: A\ncreated: 2024-03-12\ntags: [a, b]\nup: '[[B]]'\n---\n"

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -165,5 +166,6 @@ class Curating(RuleBasedStateMachine):
         assert (state.entry_count, state.total_length) == (len(entries), sum(entry.length for entry in entries))
 
 
+@pytest.mark.slow
 def test_any_order_of_acts_keeps_histories_indexes_and_undo_sound(desk):
     run_state_machine_as_test(lambda: Curating(desk), settings=settings(max_examples=10, stateful_step_count=15))

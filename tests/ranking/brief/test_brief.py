@@ -197,6 +197,7 @@ def test_conflict_and_newer_memory_are_named_in_words(cast, brief, save):
     assert f"probably updated by {bumped}: " in line_of(brief(), chosen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scope", ["", "shop"])
 def test_reading_does_not_grow_with_the_workspace(brief, pile, scope):
     def rows_read():
