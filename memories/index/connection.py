@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import psycopg
 from django.db import OperationalError, connection
+from django.db.models import BinaryField, Func
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
@@ -49,6 +50,11 @@ def _run(database: Connection, statement: str, parameters: Sequence[Any] | dict[
 def integer_array(numbers: Iterable[int]) -> str:
     """Writes an `integer[]` as text. psycopg's own adapter inspects every item, and is several times slower."""
     return f"{{{','.join(map(str, numbers))}}}"
+
+
+def packed_vector(field: str) -> Func:
+    """Selects a `halfvec` column in binary, for `unpack_vector`."""
+    return Func(field, function="halfvec_send", output_field=BinaryField())
 
 
 def unpack_vector(binary: bytes | memoryview) -> Vector:

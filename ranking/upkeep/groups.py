@@ -12,11 +12,11 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db.models import BinaryField, Func, QuerySet, TextField, Value
+from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import MD5, Concat
 from numpy.typing import NDArray
 
-from memories.index.connection import unpack_vector
+from memories.index.connection import packed_vector, unpack_vector
 from memories.models import Link, Memory
 
 SEEDS = 1000
@@ -38,7 +38,7 @@ def groups_among(
     shuffled = notes.order_by(MD5(Concat("digest", Value(day.isoformat()), output_field=TextField())))
     seed_ids = [note.id for note in islice(filter(wanted, shuffled.iterator(READ_AT_ONCE)), SEEDS)]
     embedded = notes.filter(entries__start=0, entries__embedding__isnull=False).annotate(
-        vector=Func("entries__embedding", function="halfvec_send", output_field=BinaryField())
+        vector=packed_vector("entries__embedding")
     )
     seeds = list(embedded.filter(id__in=seed_ids).order_by("digest"))
     if len(seeds) < grouping.min_size:

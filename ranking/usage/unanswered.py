@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from django.db.models import BinaryField, Func
 
-from memories.index.connection import unpack_vector
+from memories.index.connection import packed_vector, unpack_vector
 from memories.index.embedding import Vector, embedder, model_name
 from orgs.models import Workspace
 from ranking.models import SearchRecord
@@ -47,7 +46,7 @@ def group_unanswered(workspace: Workspace, records: Sequence[SearchRecord], vect
 
 def _groups_to_compare(workspace: Workspace) -> list[tuple[UnansweredQuestion, Vector]]:
     rows = UnansweredQuestion.objects.filter(workspace=workspace, model=model_name()).defer("embedding")
-    rows = rows.annotate(packed=Func("embedding", function="halfvec_send", output_field=BinaryField()))
+    rows = rows.annotate(packed=packed_vector("embedding"))
     groups = {*rows.order_by("-asked_at")[:GROUPS_COMPARED], *rows.order_by("-count", "-asked_at")[:GROUPS_COMPARED]}
     return [(group, unpack_vector(vars(group)["packed"])) for group in groups]
 

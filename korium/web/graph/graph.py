@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
-from django.db.models import BinaryField, Func, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
 
@@ -14,7 +14,7 @@ from korium.web.graph.subjects import group_by_subject, name_subjects
 from memories.core.browse import Browse
 from memories.core.cards import as_cards
 from memories.extraction.entities import most_mentioned
-from memories.index.connection import unpack_vector
+from memories.index.connection import packed_vector, unpack_vector
 from memories.models import Entry, Link, Memory
 from orgs.http.paging import paginate
 from orgs.models import Workspace
@@ -99,7 +99,7 @@ def _subjects(workspace: Workspace, memories: Sequence[Memory]) -> list[Subject]
 
 def _vectors(memory_ids: list[UUID]) -> dict[UUID, np.ndarray]:
     """Returns the vector of each memory's first passage."""
-    packed = Func("embedding", function="halfvec_send", output_field=BinaryField())
+    packed = packed_vector("embedding")
     entries = Entry.objects.filter(memory__in=memory_ids, embedding__isnull=False).exclude(turn__gt=1)
     openings = entries.order_by("memory_id", "start").distinct("memory_id")
     vectors = {key: unpack_vector(binary) for key, binary in openings.values_list("memory", packed)}
