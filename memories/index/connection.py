@@ -7,6 +7,7 @@ import numpy as np
 import psycopg
 from django.db import OperationalError, connection
 from django.db.models import BinaryField, Func
+from django.db.models.expressions import Combinable
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
@@ -52,7 +53,7 @@ def integer_array(numbers: Iterable[int]) -> str:
     return f"{{{','.join(map(str, numbers))}}}"
 
 
-def packed_vector(field: str) -> Func:
+def packed_vector(field: str | Combinable) -> Func:
     """Selects a `halfvec` column in binary, for `unpack_vector`."""
     return Func(field, function="halfvec_send", output_field=BinaryField())
 

@@ -33,6 +33,15 @@ _CALIBRATION = {
     "Which glue holds wood?": "Join the timber with a resin adhesive and clamp it overnight.",
     "treatment for a sprained ankle": "Rest the injured foot and keep ice on the swelling.",
 }
+# Sentences with their translations, which tell whether a model reads other languages than English.
+_TRANSLATIONS = {
+    "The shop is closed on Sundays.": "Das Geschäft ist sonntags geschlossen.",
+    "My neighbour bought a red bicycle.": "Mon voisin a acheté un vélo rouge.",
+    "The children are playing in the garden.": "Dzieci bawią się w ogrodzie.",
+    "We need more money for the journey.": "Necesitamos más dinero para el viaje.",
+    "It rained all night.": "Всю ночь шёл дождь.",
+    "The doctor will see you tomorrow.": "医生明天会见你。",
+}
 
 _loading = threading.Lock()
 _query_threads = ThreadPoolExecutor(thread_name_prefix="embed-query")
@@ -81,6 +90,8 @@ class Embedder:
         if recipe.pooling not in {"mean", "cls"}:
             raise ImproperlyConfigured(f"KORIUM_EMBEDDING_POOLING must be mean or cls; it is {recipe.pooling!r}.")
         self._recipe = recipe
+        self.name = ":".join(recipe).removesuffix(":mean:")
+        """Differs between models whose vectors cannot be compared."""
         self._model = Transformer(fetch_model(recipe.name, recipe.weights), recipe.weights)
         if self._model.run("text")[0].ndim != 2:
             raise ImproperlyConfigured(f"KORIUM_EMBEDDING_MODEL must give a vector per token; {recipe.name} does not.")
@@ -115,6 +126,14 @@ class Embedder:
     def knows(self, word: str) -> bool:
         """Whether the word is one token of the model's vocabulary, as only real and fairly common words are."""
         return self._model.count_tokens(word) == 1
+
+    @functools.cached_property
+    def multilingual(self) -> bool:
+        """Whether it puts a translation near its original. It is measured, so that it holds for any model."""
+        originals = np.array([self.embed(text) for text in _TRANSLATIONS])
+        cosines = originals @ np.array([self.embed(text) for text in _TRANSLATIONS.values()]).T
+        unrelated = cosines[~np.eye(len(cosines), dtype=bool)].mean()
+        return bool(np.median(cosines.diagonal()) > (unrelated + 1) / 2)
 
     def closeness(self, cosine: float) -> float:
         """Rescales a cosine so that, for any model, unrelated texts are near 0 and a reworded answer is near 1."""
@@ -159,6 +178,11 @@ def unit_length(vector: Vector) -> Vector:
 def embedder() -> Embedder:
     with _loading:
         return _load(_Recipe.configured())
+
+
+def embedder_for(organization_id: int) -> Embedder:
+    """Returns the model that serves the organization now."""
+    return embedder()
 
 
 _load = functools.lru_cache(maxsize=1)(Embedder)

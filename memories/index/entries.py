@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import F
+from django.db.models.expressions import Combinable
 from pgvector import HalfVector
 
 from memories.index.connection import primary_connection, run, unpack_vector
-from memories.index.embedding import Vector, embedder
+from memories.index.embedding import Embedder, Vector, embedder
 from memories.index.passages import Passage, passages_of
 from memories.index.postings import add_postings, remove_postings
 from memories.index.version import FORMAT, model_version, usable_models
@@ -63,6 +65,16 @@ def embed_if_short(passages: Iterable[Passage], known: Vectors | None = None) ->
     known = known or {}
     missing = {text for passage in passages for text in passage.texts if text not in known}
     return {**known, **embedder().embed_all(missing)} if 0 < len(missing) <= INLINE_TEXTS else known
+
+
+def vector_of(text: str, model: Embedder, known: Vectors) -> Vector:
+    """Returns the text's vector by this model, which is run only if the vector is not known."""
+    return known[text] if text in known else model.embed(text)
+
+
+def entry_vector(entry: str = "") -> Combinable:
+    """Selects an entry's vector by the model that serves it, or null. `entry` is a path such as "entries__"."""
+    return F(f"{entry}embedding")
 
 
 def stored_vectors(memory_ids: Sequence[UUID]) -> dict[int, bytes]:

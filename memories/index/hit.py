@@ -42,6 +42,8 @@ class Hit(NamedTuple):
     """The newest note that states a later value of the same thing."""
     in_review: bool = False
     """A review item names its memory, so it may have conflicts."""
+    foreign: bool = False
+    """Its text is plainly not English."""
     word_score: float = 0.0
     held: float = 0.0
     """The summed worth of the query's terms that it holds."""

@@ -30,7 +30,7 @@ _HITS = """
         coalesce(
             (SELECT true FROM memories_reviewitem WHERE memory_id = m.id LIMIT 1),
             (SELECT true FROM memories_reviewitem WHERE other_id = m.id LIMIT 1), false
-        )
+        ), false
     FROM unnest((SELECT %(numbers)s::integer[])) AS wanted (number)
     CROSS JOIN LATERAL (
         SELECT * FROM memories_entry WHERE workspace_id = %(workspace)s AND number = wanted.number OFFSET 0

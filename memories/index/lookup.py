@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from memories.index.connection import reading_connection
-from memories.index.embedding import QueryEmbedding, Vector, embedder
+from memories.index.embedding import Embedder, QueryEmbedding, Vector, embedder
 from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
@@ -69,9 +69,10 @@ class Lookup:
         *,
         filters: Filters = NO_FILTERS,
         embedding: QueryEmbedding | Callable[[], Vector] | None = None,
+        meaning: Callable[[Embedder], Vector] | None = None,
         intent: Intent = AS_TYPED,
     ) -> None:
-        self._embedding = embedding or QueryEmbedding(query)
+        self._embedding = (lambda: meaning(embedder())) if meaning else embedding or QueryEmbedding(query)
         self._intent = intent
         self._database = reading_connection()
         self.query = query
@@ -124,6 +125,11 @@ class Lookup:
     def words_only(self) -> bool:
         """Whether an index was built by another model, whose vectors cannot be compared with this query's."""
         return any(snapshot.model not in usable_models() for snapshot in self._snapshots.values())
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        """The model that the hits' cosines come from. None if there are none: without an entry, or by words alone."""
+        return embedder() if self._snapshots and not self.words_only else None
 
     @cached_property
     def _vector(self) -> HalfVector | None:
