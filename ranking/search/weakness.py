@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from memories.index.embedding import embedder
+from memories.index.closeness import closeness
 from memories.index.english import COMMON_WORDS, stem
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup
@@ -57,7 +57,7 @@ def weakness(
     holds_name = lookup.holds_any(names) if names else None
     holds_uncommon = lookup.holds_any(uncommon) if in_period else None
 
-    model = embedder()
+    model = lookup.embedder
 
     def weak(hit: Hit) -> bool:
         certain = hit.held
@@ -68,9 +68,9 @@ def weakness(
         if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
             return False
         covered = min(1.0, certain / whole_query) if whole_query else 0.0
-        if not hit.cosine or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
+        if not (model and hit.cosine) or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
             return covered < WORDS_ALONE
-        return model.closeness(hit.cosine) + WORDS_WEIGHT * covered < threshold
+        return closeness(model, hit.cosine) + WORDS_WEIGHT * covered < threshold
 
     return weak
 

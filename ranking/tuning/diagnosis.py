@@ -10,7 +10,9 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from memories.index.embedding import embedder
+from memories.core.sentences import topic_words
+from memories.index.closeness import can_read, likeness
+from memories.index.embedding import embedder_for
 from memories.index.hit import Hit
 from memories.types import HALF_LIFE_DAYS, MemoryType
 from orgs.access import Actor
@@ -23,7 +25,8 @@ from ranking.tuning.questions import SavedQuestion
 from ranking.tuning.reach import Reach, reach_of
 from ranking.tuning.retrievals import PAGE, ask, faded, strengths_with
 
-SAME_SUBJECT_COSINE = 0.5
+# Two notes are on one subject from this likeness on, or, where the model cannot read them, this share of shared words.
+SAME_SUBJECT = 0.5
 
 
 class Cause(StrEnum):
@@ -85,8 +88,11 @@ class Diagnosis:
         old, new = self.reason.rival.candidate.hit, self.answer
         if old.turn or new.turn or old.saved_at >= new.saved_at:
             return False
-        vectors = embedder().embed_all([old.text, new.text])
-        return float(vectors[old.text] @ vectors[new.text]) >= SAME_SUBJECT_COSINE
+        model = embedder_for(self.question.workspace.organization_id)
+        if can_read(model, old.text, new.text):
+            return likeness(model, float(model.embed(old.text) @ model.embed(new.text))) >= SAME_SUBJECT
+        shorter, longer = sorted((set(topic_words(hit.text)) for hit in (old, new)), key=len)
+        return len(shorter & longer) >= SAME_SUBJECT * max(1, len(shorter))
 
 
 def diagnose(actor: Actor, question: SavedQuestion, setting: Setting) -> Diagnosis:
