@@ -19,12 +19,14 @@ def is_outage(error: Exception) -> bool:
     return isinstance(error, OperationalError) and (not state or state.startswith(OUTAGE_STATES))
 
 
+def outage_reply(request: HttpRequest, error: Exception) -> HttpResponse:
+    logger.error("The database is down, full or too slow: %s", error)
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": MESSAGE}, status=503, headers={"Retry-After": "5"})
+    page = render_to_string("orgs/http/refusal.html", {"heading": "Korium is unavailable", "message": MESSAGE})
+    return HttpResponse(page, status=503, headers={"Retry-After": "5"})
+
+
 class DatabaseOutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not is_outage(error):
-            return None
-        logger.error("The database is down, full or too slow: %s", error)
-        if request.path.startswith("/api/"):
-            return JsonResponse({"detail": MESSAGE}, status=503, headers={"Retry-After": "5"})
-        page = render_to_string("orgs/http/refusal.html", {"heading": "Korium is unavailable", "message": MESSAGE})
-        return HttpResponse(page, status=503, headers={"Retry-After": "5"})
+        return outage_reply(request, error) if is_outage(error) else None

@@ -25,7 +25,7 @@ def web(host: str, port: int) -> None:
     import uvicorn
 
     # Prefork workers must not share a pool's connections, so only this role asks for one.
-    os.environ.setdefault("KORIUM_DATABASE_POOL", "20")
+    os.environ["IS_WEB_PROCESS"] = "1"
     _require_configuration()
     with ExitStack() as stack:
         if settings.KORIUM_WEB_PROCESSES > 1:
@@ -47,6 +47,7 @@ def web(host: str, port: int) -> None:
 
 
 def worker() -> None:
+    os.nice(10)  # Imports and rebuilds use the processor time that requests leave.
     _work("worker", "jobs", f"--concurrency={settings.KORIUM_WORKER_PROCESSES}")
 
 

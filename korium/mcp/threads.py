@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from anyio import to_thread
 from django.db import OperationalError, close_old_connections
 
 from korium import outages
+from korium.request_threads import in_request_thread
 from orgs.errors import Unavailable
 
 ResultT = TypeVar("ResultT")
@@ -24,4 +24,4 @@ async def in_thread(service: Callable[..., ResultT], *arguments: Any) -> ResultT
             # No Django request ends here, so nothing else would release the connection.
             close_old_connections()
 
-    return await to_thread.run_sync(call)
+    return await in_request_thread(call)

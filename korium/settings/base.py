@@ -47,9 +47,13 @@ KORIUM_LLM_API_KEY = env.get("KORIUM_LLM_API_KEY", "")
 KORIUM_LLM_TIMEOUT = number("KORIUM_LLM_TIMEOUT", 30)
 KORIUM_MAIL_CONFIGURED = "KORIUM_SMTP_URL" in env
 KORIUM_METRICS_TOKEN = env.get("KORIUM_METRICS_TOKEN", "")
-KORIUM_WEB_PROCESSES = number("KORIUM_WEB_PROCESSES", 1)
+# One for each core, as far as the memory allows.
+_gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 1024**3
+KORIUM_WEB_PROCESSES = number("KORIUM_WEB_PROCESSES", max(1, min(os.cpu_count() or 1, _gigabytes // 2, 8)))
 KORIUM_WORKER_PROCESSES = number("KORIUM_WORKER_PROCESSES", 2)
-KORIUM_DATABASE_POOL = number("KORIUM_DATABASE_POOL", 0, minimum=0)
+# A machine's web processes share 48 connections, which leaves half of PostgreSQL's default 100 to all else.
+_pool = min(max(48 // KORIUM_WEB_PROCESSES, 3), 20) if "IS_WEB_PROCESS" in env else 0
+KORIUM_DATABASE_POOL = number("KORIUM_DATABASE_POOL", _pool, minimum=0)
 KORIUM_STATEMENT_SECONDS = number("KORIUM_STATEMENT_SECONDS", 30, minimum=0)
 KORIUM_BEAT_SECONDS = number("KORIUM_BEAT_SECONDS", 15)
 KORIUM_SETTINGS_HOLD_SECONDS = number("KORIUM_SETTINGS_HOLD_SECONDS", 30)
@@ -122,8 +126,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "korium.monitoring.middleware.answer_probes",
     "korium.monitoring.middleware.observe_requests",
-    "korium.outages.DatabaseOutageMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "korium.rest_shortcut.answer_rest",
+    "korium.outages.DatabaseOutageMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "orgs.http.history.browser_history_middleware",

@@ -46,6 +46,17 @@ def test_a_bad_variable_is_refused_by_name(load, name, value):
         load(**{name: value})
 
 
+@pytest.mark.parametrize(("cores", "processes", "pool"), [(1, 1, 20), (2, 2, 20), (4, 4, 12), (64, 8, 6)])
+def test_each_core_gets_a_web_process_and_all_share_one_budget_of_connections(
+    load, monkeypatch, cores, processes, pool
+):
+    monkeypatch.setattr("os.cpu_count", lambda: cores)
+    monkeypatch.setattr("os.sysconf", {"SC_PAGE_SIZE": 4096, "SC_PHYS_PAGES": 2**24}.get)
+    assert load()["KORIUM_DATABASE_POOL"] == 0
+    settings = load(IS_WEB_PROCESS="1")
+    assert (settings["KORIUM_WEB_PROCESSES"], settings["KORIUM_DATABASE_POOL"]) == (processes, pool)
+
+
 def test_the_manual_lists_every_variable():
     code = "".join(file.read_text() for file in (CHECKOUT / "korium/settings").glob("*.py"))
     variables = set(re.findall(r'"((?:KORIUM|DATABASE|REDIS)_[A-Z_]+)"', code))

@@ -119,6 +119,7 @@ def process_environment(transactional_db):
         "DATABASE_URL": database.geturl(),
         "DJANGO_SETTINGS_MODULE": "korium.settings",
         "KORIUM_SECRET_KEY": settings.SECRET_KEY,
+        "KORIUM_WEB_PROCESSES": "1",
         "KORIUM_WORKER_PROCESSES": "1",
         "KORIUM_BEAT_SECONDS": "2",
         "KORIUM_LOG_ERROR_MESSAGES": "1",
