@@ -73,6 +73,11 @@ def embed_texts(texts: Sequence[str]) -> Vectors:
     return embedder().embed_all(texts) if texts else {}
 
 
+def embed_prepared(prepared: PreparedBatch) -> Vectors:
+    """Reads nothing from the database, so that it can run in a thread."""
+    return embed_texts(prepared.texts)
+
+
 def store_batch(job: ImportJob, prepared: PreparedBatch, vectors: Vectors) -> None:
     actor, workspace, batch = actor_of(job), job.workspace, prepared.batch
     require(actor, workspace, Right.CURATE)
