@@ -55,8 +55,10 @@ def _write(weights: Path, folder: Path, target: Path) -> None:
         extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
     )
     _link_table(target / "model.onnx")
-    if not classifies and (pieces := _sentencepiece(json.loads((folder / "tokenizer.json").read_bytes()))):
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    if not classifies and (pieces := _sentencepiece(tokenizer)):
         (target / "model.pieces").write_bytes(pieces)
+        (target / "model.json").write_text(json.dumps(tokenizer["truncation"] or {}))
 
 
 def _link_table(path: Path) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from django.core.exceptions import ImproperlyConfigured
 from numpy.typing import NDArray
 
-from memories.index.tokens import tokenizer_of
+from memories.index.tokens import Window, tokenizer_of
 
 # So that every installation gets the weights that were measured. Any other model is fetched at its latest revision.
 PINNED_REVISIONS = {
@@ -23,7 +23,7 @@ PINNED_REVISIONS = {
 }
 _CONVERTER = Path(__file__).with_name("conversion.py")
 # Raise it whenever the converter writes something else, so that each model is converted again.
-_CONVERTED_FORMAT = 2
+_CONVERTED_FORMAT = 3
 
 Result = TypeVar("Result")
 
@@ -123,10 +123,16 @@ class Transformer:
 
         One input a call: an int8 model's output varies with its batch, and equal texts must tie.
         """
-        tokens = self._tokenizer.encode(text, second_text)
-        ids, segments = np.array([[tokens.ids], [tokens.segments]], dtype=np.int64)
+        windows = self._tokenizer.windows(text, second_text)
+        if len(windows) == 1:
+            return self._read(windows[0]), windows[0].spans
+        return np.concatenate([*map(self._read, windows)]), [span for window in windows for span in window.spans]
+
+    def _read(self, window: Window) -> NDArray[np.float32]:
+        ids, segments = np.array([[window.ids], [window.segments]], dtype=np.int64)
         tensors = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": segments}
-        return self._session.run(None, {name: tensors[name] for name in self._inputs})[0][0], tokens.spans
+        output: NDArray[np.float32] = self._session.run(None, {name: tensors[name] for name in self._inputs})[0][0]
+        return output
 
 
 def on_every_core(work: Callable[[str], Result], texts: Iterable[str]) -> dict[str, Result]:
