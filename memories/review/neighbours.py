@@ -6,8 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from memories.core.changes import Change
-from memories.index.embedding import embedder
-from memories.index.entries import Vectors
+from memories.index.entries import Vectors, vector_of
 from memories.index.facets import Filters
 from memories.index.hit import Hit
 from memories.index.lookup import Lookup
@@ -68,9 +67,13 @@ def _nearest(workspace: Workspace, memory: Memory, note: Note, vectors: Vectors)
     if memory.turn_count:
         return []
     opening, embedded = opening_of(memory)
-    vector = vectors[embedded] if embedded in vectors else embedder().embed(embedded)
     query = " ".join([*opening.split()[:QUERY_WORDS], *(change.phrase for change in note.changes)])
-    lookup = Lookup([workspace.id], query, filters=Filters(scopes=[memory.scope]), embedding=lambda: vector)
+    lookup = Lookup(
+        [workspace.id],
+        query,
+        filters=Filters(scopes=[memory.scope]),
+        meaning=lambda model: vector_of(embedded, model, vectors),
+    )
     found = lookup.halves(NEIGHBOURS).passages
     hits: dict[UUID, Hit] = {}
     for hit in sorted(found, key=lambda hit: (-hit.cosine, hit.digest)):

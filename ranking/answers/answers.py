@@ -5,6 +5,7 @@ from itertools import chain, zip_longest
 
 from django.utils import timezone
 
+from memories.index.embedding import Embedder, embedder_for
 from memories.index.spelling import with_guesses
 from memories.llm.client import ModelFailed, enabled_for
 from orgs.access import Actor
@@ -64,7 +65,7 @@ def answer(actor: Actor, workspace: Workspace, query: Query) -> Answer:
             return Answer(found, *numbered(written), quoted=False, notice=notice)
         except ModelFailed as failure:
             notice = f"{failure} This answer is quoted instead. {notice or ''}".strip()
-    return Answer(found, *numbered(_quoted(parts)), notice=notice)
+    return Answer(found, *numbered(_quoted(parts, embedder_for(workspace.organization_id))), notice=notice)
 
 
 def _best_of_each(parts: list[_Part]) -> list[Result]:
@@ -73,8 +74,8 @@ def _best_of_each(parts: list[_Part]) -> list[Result]:
     return list(distinct.values())[:RESULTS_SENT_TO_MODEL]
 
 
-def _quoted(parts: list[_Part]) -> list[Claim]:
-    answers = list(map(_quoted_for, parts))
+def _quoted(parts: list[_Part], model: Embedder) -> list[Claim]:
+    answers = [_quoted_for(part, model) for part in parts]
     if not any(answers):
         return []
     claims: dict[str, Claim] = {}
@@ -84,7 +85,7 @@ def _quoted(parts: list[_Part]) -> list[Claim]:
     return list(claims.values())
 
 
-def _quoted_for(part: _Part) -> list[Claim]:
+def _quoted_for(part: _Part, model: Embedder) -> list[Claim]:
     understood, results = part.found.understood, part.results
     subject = with_guesses(read_query(part.query, timezone.now()).subject, understood.corrections)
     if not subject:  # "What changed last week?"
@@ -95,4 +96,4 @@ def _quoted_for(part: _Part) -> list[Claim]:
         if (understood.since or result.saved_at) <= result.saved_at
         and (understood.until is None or result.saved_at < understood.until)
     ]
-    return quoted_claims(subject, in_period or results)
+    return quoted_claims(subject, in_period or results, model)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from uuid import UUID
 
-from memories.index.embedding import Vector, embedder
+from memories.index.closeness import closeness
+from memories.index.embedding import Embedder, Vector
 from memories.index.terms import text_terms
 from ranking.answers.candidates import Candidate
 from ranking.answers.questions import Question, Word
@@ -39,11 +40,11 @@ class Match:
     answers: bool
 
 
-def matches(question: Question, candidates: Sequence[Candidate]) -> list[Match]:
+def matches(question: Question, candidates: Sequence[Candidate], model: Embedder) -> list[Match]:
     """Scores the likeliest candidates, and returns them best first."""
     if not question.subject:
         return []
-    scorer = _Scorer(question, candidates)
+    scorer = _Scorer(question, candidates, model)
     fitting = [each for each in candidates if _is_right_kind(question, each)]
     likeliest = sorted(fitting, key=scorer.by_words, reverse=True)[:SENTENCES_EMBEDDED]
     return sorted(map(scorer.match, likeliest), key=lambda match: -match.score)
@@ -56,10 +57,11 @@ def _is_right_kind(question: Question, each: Candidate) -> bool:
 
 
 class _Scorer:
-    def __init__(self, question: Question, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, question: Question, candidates: Sequence[Candidate], model: Embedder) -> None:
+        self._model = model
         self._question, self._subject = question, question.subject
         self._terms = cache(lambda text: frozenset(text_terms(text)))
-        self._meaning = cache(embedder().embed_query)
+        self._meaning = cache(model.embed_query)
         self._memory_terms: dict[UUID, set[str]] = defaultdict(set)
         for each in candidates:
             texts = (each.about, each.result.text, each.result.scope, *each.result.tags)
@@ -77,7 +79,7 @@ class _Scorer:
         return words + DECIDED_BONUS * decided + REASON_BONUS * gives_reason - RANK_COST * rank
 
     def match(self, each: Candidate) -> Match:
-        vector = embedder().embed(f"{each.about}: {each.text}" if each.about else each.text)
+        vector = self._model.embed(f"{each.about}: {each.text}" if each.about else each.text)
         score = self.by_words(each) + MEANING_WEIGHT * self._closeness(vector)
         lacks = self._lacking(self._terms(each.text) | self._terms(each.about))
         answers = score >= LEAST_SCORE and self._has_subject(each, vector)
@@ -96,7 +98,7 @@ class _Scorer:
         return gain >= (LEAST_GAIN_IF_OFTEN_REWORDED if all(word.often_reworded for word in lacks) else LEAST_GAIN)
 
     def _closeness(self, vector: Vector, without: Container[Word] = ()) -> float:
-        return embedder().closeness(float(vector @ self._meaning(self._question.without(without))))
+        return closeness(self._model, float(vector @ self._meaning(self._question.without(without))))
 
     def _lacking(self, terms: Container[str]) -> frozenset[Word]:
         return frozenset(word for word in self._subject if not word.is_in(terms))

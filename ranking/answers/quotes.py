@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from memories.index.embedding import Embedder
 from ranking.answers.candidates import LONGEST_QUOTE, Candidate, candidates_in
 from ranking.answers.matching import Match, matches
 from ranking.answers.questions import Question
@@ -17,9 +18,9 @@ SHARE_IN_SAME_MEMORY = 0.68
 SHARE_FOR_VERSION = 0.55
 
 
-def quoted_claims(question: str, results: Sequence[Result]) -> list[Claim]:
+def quoted_claims(question: str, results: Sequence[Result], model: Embedder) -> list[Claim]:
     """Returns the quotations that answer one question, or none. Of versions of one fact, the newest leads."""
-    found = matches(Question.read(question), candidates_in(with_other_passages(results, question)))
+    found = matches(Question.read(question), candidates_in(with_other_passages(results, question, model)), model)
     best = next((each for each in found if each.answers), None)
     # If far better matches lack the question's subject, this one holds it only in passing.
     if best is None or best.score < SHARE_OF_BEST * found[0].score:

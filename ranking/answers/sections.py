@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Func, IntegerField
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
-from memories.index.embedding import embedder
+from memories.index.embedding import Embedder
+from memories.index.entries import entry_vector
 from memories.models import Entry
 from ranking.search.schemas import Result
 
@@ -14,18 +14,16 @@ DOCUMENTS_READ = 5
 PASSAGES_READ = 24
 
 
-def with_other_passages(results: Sequence[Result], question: str) -> list[Result]:
+def with_other_passages(results: Sequence[Result], question: str, model: Embedder) -> list[Result]:
     """Returns the results, then a copy of a long note's result for each further passage that is near the question."""
     documents = {each.memory_id: each for each in results[:DOCUMENTS_READ] if each.truncated and each.turn is None}
     if not documents:
         return list(results)
-    vector = embedder().embed_query(question)
     nearest = (
         Entry.objects.filter(memory__in=documents, text__isnull=False)
-        # Until the index is rebuilt for a new model, its vectors may have another length.
-        .alias(dimensions=Func("embedding", function="vector_dims", output_field=IntegerField()))
-        .filter(dimensions=len(vector))
-        .order_by(MaxInnerProduct("embedding", HalfVector(vector)), "start")
+        .alias(vector=entry_vector())
+        .filter(vector__isnull=False)
+        .order_by(MaxInnerProduct("vector", HalfVector(model.embed_query(question))), "start")
         .values_list("memory", "text", "heading")[:PASSAGES_READ]
     )
     others = (
