@@ -34,7 +34,12 @@ _IRREGULAR = {
     """.split(",")  # noqa: SIM905
     for form in forms.split()
 }
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+# What many English words look like, and few of other languages. The verbs are those that open short work notes.
+ENGLISH_SHAPES = (
+    r"^wh|^th|th$|ght|ould|[aeo]w[ns]?$|[ao]ys?$|ea[dkmnrst]|oo[dkl]|sh$|tch|..(?:ed|ing|ings|ly|ness|ful|less|ity|ies)$"
+    r"|^(?:add|allow|avoid|bump|call|change|check|drop|fix|get|make|merge|move|remove|run|set|update|upgrade|use)e?s?$"
+)
+SENTENCE_BREAK = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？\n])")
 _WORD = re.compile(r"[\w'-]+")
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -51,11 +56,11 @@ def stem(word: str) -> str:
 
 
 def first_sentence(text: str) -> str:
-    return _SENTENCE_BREAK.split(text.lstrip(), maxsplit=1)[0]
+    return SENTENCE_BREAK.split(text.lstrip(), maxsplit=1)[0]
 
 
 def questions_in(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_BREAK.split(text) if sentence.rstrip().endswith(("?", "？"))]
+    return [sentence for sentence in SENTENCE_BREAK.split(text) if sentence.rstrip().endswith(("?", "？", "؟"))]
 
 
 def question_frame(query: str) -> set[tuple[int, int]]:

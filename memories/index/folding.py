@@ -19,6 +19,11 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("‐‑−", "-")
     | {"\u200b": " "}
 )
+# How they are typed on a keyboard that lacks them.
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"})
+# Letters that Arabic, Persian and Urdu keyboards give different codes, Hebrew's final forms, and optional Hindi marks.
+_ONE_LETTER = str.maketrans("یىےکةۀہھەךםןףץँ", "يييكهههههכמנפצं", "\u093c")
+_DIGIT = regex.compile(r"[\d--[0-9]]", regex.V1)
 # Normalizing sorts each run of marks in quadratic time, and no language stacks this many.
 _PILE_OF_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 # A character with whatever may combine with it. (\X takes quadratic time on a run of flags.)
@@ -30,6 +35,26 @@ def fold(text: str) -> str:
         return text
     decomposed = unicodedata.normalize("NFKD", _PILE_OF_MARKS.sub(r"\1", text))
     return unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", decomposed.translate(_PLAIN)))
+
+
+def lower_case(word: str) -> str:
+    """Returns the word in lower case, with its accents, each in one way of encoding it."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(r"\1", word)).replace("İ", "i").lower()
+
+
+def spelled_out(word: str) -> str:
+    """Returns "kuehl" for "kühl". The word is in lower case."""
+    return word.translate(_SPELLED_OUT)
+
+
+def unified(text: str) -> str:
+    """Folds, and also gives one case, one form of each letter, and ASCII digits for those of any script."""
+    if text.isascii():
+        return text.lower()
+    plain = fold(text).casefold().translate(_ONE_LETTER)
+    return _DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], digit[0])), plain)
 
 
 def fold_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:

@@ -1,5 +1,6 @@
-"""Telling a text's language, from its script, its small words and its letters."""
+"""Telling a text's language, from its script, its small words, its letters and the shapes of its words."""
 
+import re
 import tomllib
 import unicodedata
 from collections import Counter, defaultdict
@@ -10,13 +11,14 @@ from typing import NamedTuple
 
 import regex
 
-from memories.index.english import COMMON_WORDS
-from memories.index.folding import fold
+from memories.index.english import COMMON_WORDS, ENGLISH_SHAPES, SENTENCE_BREAK
+from memories.index.folding import fold, lower_case, spelled_out
 
 ENGLISH = "en"
 LATIN = "Latin"
-# A language is named once it has this much evidence. One small word that only it has gives 1.
+# A language is named once it has this many votes. A small word that English lacks gives 1.
 ENOUGH = 1.5
+SHAPE_VOTE = 0.6
 CHARACTERS_READ = 2000
 
 # Small words and loanwords that English text holds too, as words, names or abbreviations. Folded.
@@ -36,30 +38,30 @@ ALSO_ENGLISH = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Language:
+    """The head of languages.toml explains the fields."""
+
     script: str
-    stemmer: str
-    letters: frozenset[str]
-    small_words: frozenset[str]
-    """In lower case, with their accents."""
+    stemmer: str = ""
+    letters: str = ""
+    shapes: str = ""
+    compounds: bool = False
+    prefixes: str = ""
+    endings: str = ""
+    small_words: str = ""
 
 
-LANGUAGES = {ENGLISH: Language(LATIN, "english", frozenset(), COMMON_WORDS)} | {
-    code: Language(
-        facts["script"],
-        facts.get("stemmer", ""),
-        frozenset(facts.get("letters", "")),
-        frozenset(facts.get("small_words", "").casefold().split()),
-    )
+LANGUAGES = {ENGLISH: Language(LATIN, shapes=ENGLISH_SHAPES, small_words=" ".join(COMMON_WORDS))} | {
+    code: Language(**facts)
     for code, facts in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items()
 }
-_SCRIPTS = list(dict.fromkeys(language.script for language in LANGUAGES.values()))
-_SCRIPT = regex.compile(
-    "|".join(rf"(?P<{script}>\p{{sc={script}}})" for script in _SCRIPTS) + r"|(?P<Hiragana>\p{Kana})"
-)
-_UNSPACED_SCRIPTS = {"Han", "Hiragana", "Thai"}
+_SCRIPTS = dict.fromkeys(language.script for language in LANGUAGES.values())
+_SCRIPT = regex.compile("|".join([*(rf"(?P<{name}>\p{{sc={name}}})" for name in _SCRIPTS), r"(?P<Hiragana>\p{Kana})"]))
+_UNSPACED_SCRIPTS = ("Hiragana", "Han", "Thai")
+_SHAPES = {code: re.compile(language.shapes) for code, language in LANGUAGES.items() if language.shapes}
 # A word of prose, and not of code: nothing but punctuation stands between it and the spaces around it.
 _PROSE = regex.compile(
-    r"""[\p{Pi}\p{Pf}„"'(*¿¡]*+([\p{L}\p{M}]++(?:['’\u200c-][\p{L}\p{M}]++)*+)[\p{P}--[/_\\]]*+""", regex.V1
+    r"""[\p{Pi}\p{Pf}„"'(*¿¡]*+ ( [\p{L}\p{M}]++ (?: ['’\u200c-] [\p{L}\p{M}]++ )*+ ) [\p{P}--[/_\\]]*+""",
+    regex.V1 | regex.VERBOSE,
 )
 _ELISION = regex.compile(r"(\p{L}{1,6})'(?=[aeiouhy]\p{L})")
 
@@ -68,13 +70,45 @@ class _Evidence(NamedTuple):
     script: str | None = None
     words: float = 0.0
     votes: tuple[tuple[str, float], ...] = ()
+    shared_with: tuple[str, ...] = ()
+    """The languages that have this English stop word as a small word too."""
+
+
+class _Verdict(NamedTuple):
+    language: str | None
+    possible: frozenset[str]
+    may_be_mixed: bool
+
+
+def language_of(text: str) -> str | None:
+    """Returns an ISO 639-1 code, or None if the text is too short or too neutral to tell."""
+    return _verdict(text[:CHARACTERS_READ]).language
+
+
+def possible_languages(text: str) -> frozenset[str]:
+    """Returns the languages besides English that its words may be in: none for plain English, many for one word."""
+    verdict = _verdict(text[:CHARACTERS_READ])
+    if not verdict.may_be_mixed and len(text) <= CHARACTERS_READ:
+        return verdict.possible
+    sentences = map(_verdict, SENTENCE_BREAK.split(text))
+    return verdict.possible.union(
+        *(each.possible for each in sentences if each.language not in (None, verdict.language))
+    )
 
 
 @cache
 def small_words(language: str | None) -> frozenset[str]:
     """Returns the language's stop words, folded and in lower case. English ones for None."""
-    known = LANGUAGES.get(language or ENGLISH)
-    return frozenset(fold(word) for word in known.small_words) if known else frozenset()
+    written = _written_small_words(language or ENGLISH)
+    return frozenset(fold(word).casefold() for each in written for word in (each, spelled_out(each)))
+
+
+def is_small(word: str, language: str | None) -> bool:
+    """Whether the word is a stop word. Accents that it has count: "thé" is not "the", nor "cửa" "của"."""
+    word = lower_case(word)
+    if word.isascii() or script_of(word) != LATIN:
+        return fold(word).casefold() in small_words(language)
+    return word in _written_small_words(language or ENGLISH)
 
 
 @cache
@@ -88,70 +122,106 @@ def script_of(word: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def language_of(text: str) -> str | None:
-    """Returns an ISO 639-1 code, or None if the text is too short or too neutral to tell."""
-    return _language_of(text[:CHARACTERS_READ])
+@cache
+def _written_small_words(language: str) -> frozenset[str]:
+    return frozenset(LANGUAGES[language].small_words.split())
 
 
 @lru_cache(maxsize=64)
-def _language_of(text: str) -> str | None:
-    scripts: dict[str | None, float] = defaultdict(float)
+def _verdict(text: str) -> _Verdict:
+    words: dict[str | None, float] = defaultdict(float)
     votes: dict[str, float] = defaultdict(float)
+    shared: list[str] = []
     opens_a_sentence = True
     for chunk in dict.fromkeys(text.split()):
         evidence = _evidence(chunk[:40], opens_a_sentence)
         opens_a_sentence = chunk[-1] in ".!?:-*#"
-        scripts[evidence.script] += evidence.words
+        words[evidence.script] += evidence.words
+        shared += evidence.shared_with
         for code, vote in evidence.votes:
             votes[code] += vote
-    latin = scripts.pop(LATIN, 0)
+    english, latin = votes.pop(ENGLISH, 0), words.pop(LATIN, 0)
+    words.pop(None, 0)
+    if not words and english > sum(votes.values()) * 2 + max(Counter(shared).values(), default=0) + SHAPE_VOTE / 2:
+        return _Verdict(ENGLISH if english >= 1 else None, frozenset(), max(votes.values(), default=0) >= ENOUGH)
+    # A stop word that English shares, such as the Finnish "on", counts for both.
+    standing = defaultdict(float, votes)
+    for code in shared:
+        standing[code] += 1
+    likeliest = {script: _likeliest(script, standing) for script in words}
+    own = _likeliest(LATIN, standing) if latin else []
+    lead = standing[own[0]] - english if own else -english
+    language = ENGLISH if english >= 1 and lead < 0 else None
     # Notes in other scripts are full of Latin product names, so a third of the words is enough.
-    if sum(scripts.values()) > max(latin / 2 - 0.1, votes[ENGLISH]):
-        script = "Hiragana" if scripts["Hiragana"] else max(scripts, key=scripts.__getitem__)
-        return max(languages_in(script), key=votes.__getitem__)
-    best = max(languages_in(LATIN), key=votes.__getitem__) if len(votes) > 1 else ENGLISH
-    if best != ENGLISH and votes[best] >= max(ENOUGH, votes[ENGLISH] + 0.5, latin / 12):
-        return best
-    return ENGLISH if votes[ENGLISH] >= max(1, votes[best]) else None
+    if sum(words.values()) > max(latin / 2 - 0.1, english):
+        language = likeliest["Hiragana" if "Hiragana" in words else max(words, key=words.__getitem__)][0]
+        own = own if own and votes[own[0]] >= ENOUGH else []
+    elif own and lead >= 1 and votes[own[0]] >= 1 and standing[own[0]] >= max(ENOUGH, latin / 12):
+        language = own[0]
+    elif lead < -SHAPE_VOTE / 2 and not (own and votes[own[0]] >= english / 2):
+        own = []
+    return _Verdict(language, frozenset(own).union(*likeliest.values()), max(votes.values(), default=0) >= ENOUGH)
+
+
+def _likeliest(script: str | None, standing: defaultdict[str, float]) -> list[str]:
+    """Returns the languages of the script that are less than a vote behind the best, best first."""
+    ranked = sorted((code for code in languages_in(script) if code != ENGLISH), key=standing.__getitem__, reverse=True)
+    return [code for code in ranked if standing[code] > standing[ranked[0]] - 1]
 
 
 @lru_cache(maxsize=20_000)
 def _evidence(chunk: str, opens_a_sentence: bool) -> _Evidence:
     chunk = unicodedata.normalize("NFC", chunk)
-    scripts = Counter(letter.lastgroup for letter in _SCRIPT.finditer("" if chunk.isascii() else chunk))
-    if unspaced := sorted(_UNSPACED_SCRIPTS & scripts.keys()):
-        return _Evidence("Hiragana" if "Hiragana" in unspaced else unspaced[0], sum(scripts[s] for s in unspaced) / 2)
-    if not (prose := _PROSE.fullmatch(chunk)) or not (script := script_of(word := prose[1].replace("’", "'"))):
-        return _Evidence()
-    lower = word.replace("İ", "i").casefold()
-    is_a_name = word[0].isupper() and not (opens_a_sentence and not word[1:2].isupper()) and word != "I"
+    letters = Counter(letter.lastgroup for letter in _SCRIPT.finditer("" if chunk.isascii() else chunk))
+    if unspaced := [script for script in _UNSPACED_SCRIPTS if script in letters]:
+        return _Evidence(unspaced[0], sum(letters[script] for script in unspaced) / 2)
+    if not (prose := _PROSE.fullmatch(chunk)):
+        return _Evidence(next((script for script in letters if script != LATIN), None))
+    word = prose[1].replace("’", "'")
     if len(word) <= 2 and word.isascii() and chunk[-1] in ",)":
         return _Evidence()  # A variable, as in "x, y".
-    elided = _ELISION.match(fold(lower))
-    votes = []
-    for code in languages_in(script):
-        vote = 0.0 if is_a_name and script == LATIN else _vote_of_small_word(elided[1] if elided else lower, code)
-        if elided and vote:
-            vote = 1.0
-        if letters := LANGUAGES[code].letters.intersection(word.lower() + chunk):
-            vote += _vote_of_letters(letters, script) * (0.4 if is_a_name or fold(lower) in ALSO_ENGLISH else 1)
-        if vote:
-            votes.append((code, vote))
+    script, lower = script_of(word), lower_case(word)
+    plain = fold(lower)
+    is_a_name = word[0].isupper() and word != "I" and (word[1:2].isupper() or not opens_a_sentence)
+    votes: dict[str, float] = defaultdict(float)
+    elided = None if is_a_name else _ELISION.match(plain)
+    small_in = [] if is_a_name and script == LATIN else _small_in(script).get(elided[1] if elided else plain, [])
+    if lower in COMMON_WORDS and small_in:
+        shared = tuple(code for code in small_in if code != ENGLISH and lower in _written_small_words(code))
+        return _Evidence(script, 1.0, ((ENGLISH, 1.0),), shared)
+    for code in small_in:
+        if elided or (code != ENGLISH and is_small(lower, code)):
+            votes[code] = 1.0 if elided else _vote_of_small_word(lower, code)
+    share = 0.4 if is_a_name or plain in ALSO_ENGLISH else 1.0
+    if script == LATIN and not small_in:
+        for code, shapes in _SHAPES.items():
+            if shapes.search(lower):
+                votes[code] += SHAPE_VOTE * share
+    for code in () if chunk.isascii() else languages_in(script):
+        if telling := [_sharing(letter, script) for letter in LANGUAGES[code].letters if letter in chunk + lower]:
+            # A letter says more the fewer languages have it.
+            votes[code] += share * (0.9 + 0.6 / min(telling))
     # A Greek letter alone is a symbol.
-    return _Evidence(script, 1.0 if len(word) > 1 else 0.0, tuple(votes))
+    return _Evidence(script, float(len(word) > 1), tuple(votes.items()))
 
 
 def _vote_of_small_word(word: str, code: str) -> float:
-    if (word not in LANGUAGES[code].small_words) and not (word.isascii() and word in small_words(code)):
-        return 0.0
-    if code == ENGLISH or not word.isascii():
+    if not word.isascii():
         return 1.0
-    if word not in LANGUAGES[code].small_words:  # It was typed without its accents.
-        return 0.25 if word in ALSO_ENGLISH or word in COMMON_WORDS else 0.5
-    return 0.5 if len(word) == 1 or word in ALSO_ENGLISH or word in COMMON_WORDS else 0.75 if len(word) == 2 else 1.0
+    vote = 0.5 if len(word) == 1 or word in ALSO_ENGLISH else 0.75 if len(word) == 2 else 1.0
+    return vote if word in _written_small_words(code) else vote / 2  # Typed without its accents.
 
 
-def _vote_of_letters(letters: frozenset[str], script: str) -> float:
-    """A letter says more the fewer languages have it."""
-    sharing = min(sum(letter in LANGUAGES[code].letters for code in languages_in(script)) for letter in letters)
-    return 0.9 + 0.6 / sharing
+@cache
+def _small_in(script: str | None) -> dict[str, list[str]]:
+    """Maps each folded small word of the script to its languages."""
+    languages = defaultdict(list)
+    for code in languages_in(script):
+        for word in small_words(code):
+            languages[word].append(code)
+    return languages
+
+
+@cache
+def _sharing(letter: str, script: str) -> int:
+    return sum(letter in LANGUAGES[code].letters for code in languages_in(script))
