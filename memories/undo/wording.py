@@ -3,6 +3,7 @@
 from typing import Any
 
 from memories.undo.audit_log import shown_details
+from orgs.http.direction import isolated
 from orgs.models import AuditEntry
 
 # Any other action reads well as it is: "role.changed" becomes "Role changed", and "memory.saved" becomes "Saved".
@@ -71,4 +72,4 @@ def _value(value: Any, name: str = "") -> str:
         return ", ".join(f"{_label(key)} {_value(item, key)}" for key, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_value, value))
-    return _MODEL_TITLES.get(value, str(value).capitalize()) if name == "model" else str(value)
+    return _MODEL_TITLES.get(value, str(value).capitalize()) if name == "model" else isolated(value)

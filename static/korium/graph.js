@@ -33,12 +33,20 @@
     return [...nodes, ...edges.values()];
   }
 
+  // A canvas draws each line from left to right, so a right-to-left label is wrapped here and its lines are isolated.
+  function inItsDirection(label) {
+    const text = Object.assign(document.createElement("bdi"), { textContent: label });
+    if (!text.matches(":dir(rtl)")) return label;
+    return label.match(/.{1,18}(?:\s|$)|\S+/g).map((line) => `\u2067${line.trim()}\u2069`).join("\n");
+  }
+
   function style() {
     const colour = (name) => getComputedStyle(canvas).getPropertyValue(`--${name}`).trim();
     const shade = (node) => colour(`chart-${node.data("shade") + 1}`);
     return Object.entries({
       node: {
-        label: "data(label)", color: colour("ink"), "font-family": "Inter, sans-serif", "font-size": 12,
+        label: (node) => inItsDirection(node.data("label")),
+        color: colour("ink"), "font-family": "Inter, sans-serif", "font-size": 12,
         "text-valign": "bottom", "text-margin-y": 4, "text-wrap": "wrap", "text-max-width": 140, "text-events": "yes",
         "text-outline-color": colour("surface"), "text-outline-width": 2, "min-zoomed-font-size": 5,
       },

@@ -17,6 +17,7 @@ from markdown_it.utils import EnvType, OptionsDict
 
 from korium.web.marking import marked
 from memories.core.prose import words_of
+from orgs.http.direction import has_right_to_left
 
 CPU_SECONDS = 1.0
 # A reference link repeats its address at each use, so a long one could multiply the page's size.
@@ -44,6 +45,8 @@ def render_markdown(text: str, *, document: bool, title: str, query: str, found_
     if any(token.level >= parser.options["maxNesting"] - 1 for token in tokens):
         raise TooComplex
     _arrange_headings(tokens, title)
+    if has_right_to_left(text):
+        _let_blocks_choose_direction(tokens)
     if found_line is not None:
         _insert_anchor(tokens, found_line)
     return mark_safe(parser.renderer.render(tokens, parser.options, env))
@@ -58,6 +61,15 @@ def _arrange_headings(tokens: list[Token], title: str) -> None:
         opening.tag = closing.tag = f"h{min(6, int(opening.tag[1]) + 1)}"
     if headings and title in (words_of(tokens[headings[0] + 1]), tokens[headings[0] + 1].content):
         del tokens[headings[0] : headings[0] + 3]
+
+
+def _let_blocks_choose_direction(tokens: list[Token]) -> None:
+    """A browser skips what has its own `dir` when it looks for a block's first letter, so inner paragraphs get none."""
+    for token in tokens:
+        if token.nesting == 1 and (token.tag == "li" or (not token.level and token.tag not in {"ul", "ol"})):
+            token.attrSet("dir", "auto")
+        for code in (child for child in token.children or () if child.type == "code_inline"):
+            code.attrSet("dir", "auto")
 
 
 def _insert_anchor(tokens: list[Token], line: int) -> None:
@@ -82,7 +94,7 @@ class _Renderer(RendererHTML):
         return marked(tokens[idx].content, env["query"])
 
     def code_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return f"<code>{self.text(tokens, idx, options, env)}</code>"
+        return f"<code{self.renderAttrs(tokens[idx])}>{self.text(tokens, idx, options, env)}</code>"
 
     def code_block(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return f"<pre>{self.code_inline(tokens, idx, options, env)}</pre>"
@@ -95,7 +107,7 @@ class _Renderer(RendererHTML):
 
     def html_block(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         written = _COMMENT.sub("", tokens[idx].content).strip()
-        return format_html('<p class="prose">{}</p>', marked(written, env["query"])) if written else ""
+        return format_html('<p class="prose" dir="auto">{}</p>', marked(written, env["query"])) if written else ""
 
     def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         label = escape(f"[Image: {tokens[idx].content}]" if tokens[idx].content else "[Image]")
@@ -112,7 +124,8 @@ class _Renderer(RendererHTML):
         return str(env["link_ends"].pop())
 
     def table_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return '<div class="table-wrap" tabindex="0" role="region" aria-label="Table"><table>'
+        attributes = self.renderAttrs(tokens[idx])
+        return f'<div class="table-wrap" tabindex="0" role="region" aria-label="Table"{attributes}><table>'
 
     def table_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return "</table></div>"
