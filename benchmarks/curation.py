@@ -16,6 +16,7 @@ from django.db import transaction
 from memories.core.changes import changing
 from memories.core.drafts import Draft
 from memories.core.unsaved import Unsaved
+from memories.index.embedding import embedder_for
 from memories.index.entries import embed_if_short
 from memories.review.neighbours import raise_findings
 from memories.review.queue import open_items
@@ -32,7 +33,8 @@ def cost_of_comparing(workspace: Workspace, notes: Sequence[dict[str, Any]]) -> 
     """Times the worst case: each note is saved with a word added, so it has a close neighbour and raises an item."""
     admin, search = harness.admin(), harness.searcher(workspace)
     texts = [f"{note['text']} Again" for note in random.Random(3).sample(notes, min(SAVES, len(notes)))]
-    vectors = {text: embed_if_short(Unsaved.of(admin, workspace, Draft(text=text)).passages()) for text in texts}
+    model = embedder_for(workspace.organization_id)
+    vectors = {text: embed_if_short(model, Unsaved.of(admin, workspace, Draft(text=text)).passages()) for text in texts}
 
     def store(text: str, *, compared: bool) -> None:
         with transaction.atomic():

@@ -15,6 +15,7 @@ from memories.index.facets import PIECE_TERM
 from memories.index.graph import hold_graph, release_graph
 from memories.index.postings import BLOCK_SIZE, append_blocks, unpack_postings
 from memories.models import Entry, IndexState, Memory, PostingBlock
+from memories.models.index import Embedding
 from orgs.models import Workspace
 
 COPIES = 10
@@ -43,7 +44,7 @@ def add_copy(real: Workspace, large: Workspace, copy: int) -> None:
         wording_digest=f"md5(wording_digest || '{copy}')",
     )
     other = f"""(
-        SELECT embedding FROM memories_entry WHERE workspace_id = {real.id}
+        SELECT vector FROM memories_embedding WHERE workspace_id = {real.id}
         AND number = {source.first_number} + mod(original.number * 7919::bigint + {copy * 9973}, {span})
     )"""
     copy_rows(
@@ -53,8 +54,14 @@ def add_copy(real: Workspace, large: Workspace, copy: int) -> None:
         number=f"number + {shift}",
         memory_id=f"md5(memory_id || '{copy}')::uuid",
         tiebreak=f"tiebreak # {copy}",
+    )
+    copy_rows(
+        Embedding,
+        real,
+        workspace_id=str(large.id),
+        number=f"number + {shift}",
         # A third of the way towards another note's, so that the copies are no easy cluster.
-        embedding=f"l2_normalize(embedding + embedding + coalesce({other}, embedding))",
+        vector=f"l2_normalize(vector + vector + coalesce({other}, vector))",
     )
     copied = []
     for term, block, packed in PostingBlock.objects.filter(workspace=real).values_list("term", "block", "postings"):
@@ -67,9 +74,10 @@ def add_copy(real: Workspace, large: Workspace, copy: int) -> None:
     IndexState(
         workspace=large,
         format=source.format,
-        model=source.model,
+        model_id=source.model_id,
         next_number=shift + source.next_number,
         entry_count=source.entry_count * (copy + 1),
+        foreign_count=source.foreign_count * (copy + 1),
         total_length=source.total_length * (copy + 1),
     ).save()
 

@@ -9,7 +9,7 @@ from benchmarks import harness
 import numpy as np
 
 from memories.index.connection import primary_connection, run, unpack_vector
-from memories.index.embedding import embedder
+from memories.index.embedding import embedder_for
 from memories.index.facets import Filters
 from memories.index.lookup import Lookup
 from orgs.models import Workspace
@@ -17,8 +17,9 @@ from orgs.models import Workspace
 DEPTH = 30
 
 _ENTRIES = """
-    SELECT memory_id, embedding FROM memories_entry JOIN memories_memory ON id = memory_id
-    WHERE memories_entry.workspace_id = %(workspace)s AND (%(type)s = '' OR type = %(type)s)
+    SELECT memory_id, vector FROM memories_entry AS e JOIN memories_memory ON id = memory_id
+    JOIN memories_embedding AS v ON v.workspace_id = e.workspace_id AND v.number = e.number
+    WHERE e.workspace_id = %(workspace)s AND (%(type)s = '' OR type = %(type)s)
 """
 
 
@@ -26,9 +27,9 @@ def share_kept(workspace: Workspace, queries: Sequence[str], label: str = "") ->
     """Returns the entry count, and the share kept of the exact nearest, which NumPy computes."""
     rows = run(primary_connection(), _ENTRIES, {"workspace": workspace.id, "type": label})
     vectors = np.array([unpack_vector(vector) for _, vector in rows])
-    shares = []
+    model, shares = embedder_for(workspace.organization_id), []
     for query in queries:
-        closest = np.argsort(-(vectors @ embedder().embed_query(query)))[: 20 * DEPTH]
+        closest = np.argsort(-(vectors @ model.embed_query(query)))[: 20 * DEPTH]
         exact = list(dict.fromkeys(rows[place][0] for place in closest))[:DEPTH]
         kept = Lookup([workspace.id], query, filters=Filters(types=[label] if label else [])).halves(DEPTH).by_meaning
         shares.append(len({hit.memory_id for hit in kept}.intersection(exact)) / len(exact))

@@ -33,6 +33,7 @@ jobs.JOB_KINDS[:] = [
     extraction.ENTITY_SCAN,
     usage.USAGE_TOTALS,
     index.REBUILD,
+    index.MODEL_CHANGE,
     index.GRAPH,
     upkeep.UPKEEP,
 ]

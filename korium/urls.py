@@ -22,6 +22,7 @@ from memories.exporting import urls as exporting
 from memories.extraction import urls as extraction
 from memories.forget import urls as forget
 from memories.importing import urls as importing
+from memories.language import urls as language
 from memories.llm import urls as llm
 from memories.review import urls as review
 from memories.undo import urls as undo
@@ -68,6 +69,7 @@ rest = [
     *extraction.rest,
     *forget.rest,
     *importing.rest,
+    *language.rest,
     *llm.rest,
     *review.rest,
     *undo.rest,

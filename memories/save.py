@@ -19,6 +19,7 @@ from memories.core.saving_again import save_again
 from memories.core.unsaved import Unsaved
 from memories.extraction.examination import examine_later
 from memories.extraction.extraction import Chat, start_extraction
+from memories.index.embedding import embedder_in
 from memories.index.entries import Vectors, embed_if_short, vectors_from
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
@@ -107,7 +108,8 @@ def _predecessor(workspace: Workspace, draft: Draft) -> Memory | None:
 
 def _embed(unsaved: Unsaved, predecessor: Memory | None) -> Vectors:
     passages = unsaved.passages()
-    return embed_if_short(passages, vectors_from([predecessor.id], passages) if predecessor else None)
+    known = vectors_from(predecessor, passages) if predecessor else None
+    return embed_if_short(embedder_in(unsaved.memory.workspace_id), passages, known)
 
 
 def _named_after(old: Memory, draft: Draft) -> Draft:

@@ -13,12 +13,18 @@ from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
 from korium.monitoring.heartbeats import BEATING, alive_parts
-from memories.index.embedding import embedder
+from memories.index.embedding import available, embedder
+from memories.index.recipes import Recipe
 
 State = Literal["up", "down", "unknown", "not configured"]
-ESSENTIAL = ("database", "model")
 RECHECK_SECONDS = 1
 
+_SERVING = f"""
+    SELECT {", ".join(Recipe._fields)} FROM memories_embeddingmodel
+    WHERE id IN (SELECT serving_id FROM memories_modelchoice)
+"""
+
+_serving: list[Recipe] = []
 _checked: dict[str, tuple[State, float]] = {}
 _checking = {"default": threading.Lock(), "replica": threading.Lock()}
 
@@ -32,7 +38,8 @@ def part_states() -> dict[str, State]:
 def healthz(request: HttpRequest) -> JsonResponse:
     parts = part_states()
     down = [part for part, state in parts.items() if state == "down"]
-    working = not any(part in down for part in ESSENTIAL)
+    # One organization's missing model is no reason to take the machine from the others.
+    working = "database" not in down and ("model" not in down or _own_model_loads())
     status = "ok" if not down else "degraded" if working else "down"
     return JsonResponse(
         {"status": status, "down": down, "parts": parts},
@@ -58,19 +65,24 @@ def _try_database(alias: str) -> State:
     parameters: dict[str, Any] = connections[alias].get_connection_params() | {"connect_timeout": 2}
     try:
         with psycopg.connect(**parameters) as connection:
-            connection.execute("SELECT FROM django_migrations LIMIT 1")
+            _serving[:] = map(Recipe._make, connection.execute(_SERVING).fetchall())
     except psycopg.Error:
         return "down"
     return "up"
 
 
 def _model() -> State:
+    """Down if this process would search any organization by words alone."""
+    return "up" if _own_model_loads() and all(map(available, _serving.copy())) else "down"
+
+
+def _own_model_loads() -> bool:
     try:
         embedder()
     except Exception:
         logger.exception("The embedding model did not load.")
-        return "down"
-    return "up"
+        return False
+    return True
 
 
 def _redis_and_jobs() -> dict[str, State]:

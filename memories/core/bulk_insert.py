@@ -11,11 +11,12 @@ from memories.core.changes import Change
 from memories.core.steps import Created
 from memories.core.unsaved import Unsaved
 from memories.index.connection import primary_connection
-from memories.index.embedding import embedder
-from memories.index.entries import Vectors, add_entries
+from memories.index.embedding import embedder_in
+from memories.index.entries import Vectors, add_entries, embed_texts
 from memories.index.graph import hold_graph
 from memories.index.passages import Passage
 from memories.models import Memory, Turn
+from orgs.jobs import wake
 
 IMPORTED = "memory.imported"
 
@@ -30,7 +31,8 @@ class Batch:
 def embed_batch(unsaved: Sequence[Unsaved]) -> Batch:
     """Cuts memories into passages and embeds them."""
     passages = [passage for item in unsaved for passage in item.passages()]
-    return Batch(unsaved, passages, embedder().embed_all(text for passage in passages for text in passage.texts))
+    model = embedder_in(unsaved[0].memory.workspace_id) if unsaved else None
+    return Batch(unsaved, passages, embed_texts(model, (text for passage in passages for text in passage.texts)))
 
 
 def insert_memories(change: Change, batch: Batch) -> None:
@@ -41,7 +43,9 @@ def insert_memories(change: Change, batch: Batch) -> None:
     memories = [item.memory for item in batch.unsaved]
     copy_rows(Memory, memories)
     copy_rows(Turn, [turn for item in batch.unsaved for turn in item.turns])
-    add_entries(change.index, batch.passages, batch.vectors)
+    if waiting := add_entries(change.index, batch.passages, batch.vectors):
+        Memory.objects.filter(id__in=waiting).update(indexed=False)
+        wake(change.workspace.organization_id)
     change.steps.append(Created(memories=[str(memory.id) for memory in memories]))
 
 

@@ -20,8 +20,8 @@ from memories.importing.decisions import decide_batch, record_remarks
 from memories.importing.jobs import actor_of, advance, count_outcomes
 from memories.importing.relations import record_keys
 from memories.importing.sync_marks import SyncMark
-from memories.index.embedding import embedder
-from memories.index.entries import Vectors, lock_index
+from memories.index.embedding import Embedder, embedder_in, embedder_of
+from memories.index.entries import Vectors, embed_texts, entry_vector, lock_index, model_id_of
 from memories.index.passages import Passage
 from memories.index.rebuild import embed_memory
 from memories.models import Entry, Memory, Usage
@@ -47,6 +47,7 @@ class PreparedBatch:
     batch: RowBatch
     passages: dict[UUID, list[Passage]]
     texts: list[str]
+    model: Embedder | None
 
 
 def prepare_batch(job: ImportJob, batch: RowBatch) -> PreparedBatch:
@@ -55,7 +56,8 @@ def prepare_batch(job: ImportJob, batch: RowBatch) -> PreparedBatch:
         d for d in decide_batch(job, batch.candidates) if d.outcome not in (RowOutcome.KEEP, RowOutcome.REFUSE)
     ]
     passages = {decision.candidate.memory.id: decision.candidate.unsaved.passages() for decision in decisions}
-    entries = Entry.objects.filter(memory__in=[d.held.id for d in decisions if d.held], embedding__isnull=False)
+    entries = Entry.objects.filter(memory__in=[d.held.id for d in decisions if d.held])
+    entries = entries.alias(vector=entry_vector()).filter(vector__isnull=False)
     # A new version takes over the vectors of the pieces that it shares with the old one.
     reusable = set(entries.values_list("memory", "meaning_digest"))
     texts = [
@@ -65,17 +67,13 @@ def prepare_batch(job: ImportJob, batch: RowBatch) -> PreparedBatch:
         if not (decision.held and (decision.held.id, passage.meaning_digest) in reusable)
         for text in passage.texts
     ]
-    return PreparedBatch(batch, passages, texts)
-
-
-def embed_texts(texts: Sequence[str]) -> Vectors:
-    """Embeds the texts, without loading the model if there are none. It can run in a thread."""
-    return embedder().embed_all(texts) if texts else {}
+    # Without a text, the model is not even loaded.
+    return PreparedBatch(batch, passages, texts, embedder_in(job.workspace_id) if texts else None)
 
 
 def embed_prepared(prepared: PreparedBatch) -> Vectors:
     """Reads nothing from the database, so that it can run in a thread."""
-    return embed_texts(prepared.texts)
+    return embed_texts(prepared.model, prepared.texts)
 
 
 def store_batch(job: ImportJob, prepared: PreparedBatch, vectors: Vectors) -> None:
@@ -138,9 +136,11 @@ def record_gone(job: ImportJob, memories: Sequence[Memory], text: str, *, is_for
 def _add(change: Change, decisions: Sequence[Decision], prepared: PreparedBatch, vectors: Vectors) -> None:
     unsaved = [decision.candidate.unsaved for decision in decisions]
     passages = [passage for item in unsaved for passage in prepared.passages.get(item.memory.id) or item.passages()]
-    # Some were still there when the batch was embedded.
-    late = embed_texts([text for passage in passages for text in passage.texts if text not in vectors])
-    insert_memories(change, Batch(unsaved, passages, {**vectors, **late}))
+    if passages:
+        # Some were still there when the batch was embedded, or the model has changed since.
+        model = embedder_of(model_id_of(change.index))
+        late = embed_texts(model, [text for p in passages for text in p.texts if (model, text) not in vectors])
+        insert_memories(change, Batch(unsaved, passages, {**vectors, **late}))
     Usage.objects.bulk_create(
         Usage(memory_id=decision.memory_id, **past.usage.model_dump())
         for decision in decisions

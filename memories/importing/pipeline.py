@@ -12,7 +12,14 @@ from django.db.models import Count
 
 from memories.core.tombstones import FORGOTTEN
 from memories.importing import sync
-from memories.importing.batches import PreparedBatch, archive_gone, embed_texts, prepare_batch, record_gone, store_batch
+from memories.importing.batches import (
+    PreparedBatch,
+    archive_gone,
+    embed_prepared,
+    prepare_batch,
+    record_gone,
+    store_batch,
+)
 from memories.importing.candidates import BATCH_ROWS, Importer, RowBatch, batches_of
 from memories.importing.decisions import decide_batch, record_remarks
 from memories.importing.jobs import actor_of, advance, count_outcomes, options_of
@@ -69,7 +76,7 @@ def run_step(job: ImportJob) -> None:
     """Does one batch of a running job's work."""
     if batch := next(batches_of(job), None):
         prepared = prepare_batch(job, batch)
-        _store(job, prepared, embed_texts(prepared.texts))
+        _store(job, prepared, embed_prepared(prepared))
         return
     if job.sync_name:
         if archive_gone(job):
@@ -141,7 +148,9 @@ def _finish(job: ImportJob) -> None:
     if job.added >= BATCH_ROWS:
         # Searches would be planned for nearly empty tables until autovacuum came round.
         with connection.cursor() as cursor:
-            cursor.execute("ANALYZE (SKIP_LOCKED) memories_memory, memories_entry, memories_postingblock")
+            cursor.execute(
+                "ANALYZE (SKIP_LOCKED) memories_memory, memories_entry, memories_embedding, memories_postingblock"
+            )
     release_graph(job.workspace_id)
     with transaction.atomic():
         advance(job)
@@ -161,7 +170,7 @@ def _embedded_ahead(job: ImportJob, batches: Iterable[RowBatch]) -> Iterator[tup
     try:
         for batch in batches:
             prepared = prepare_batch(job, batch)
-            waiting.append((prepared, embedding.submit(embed_texts, prepared.texts)))
+            waiting.append((prepared, embedding.submit(embed_prepared, prepared)))
             if len(waiting) > 1:
                 prepared, future = waiting.pop(0)
                 yield prepared, future.result()

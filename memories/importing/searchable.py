@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.core.changes import changing
+from memories.index.entries import entry_vector
 from memories.models import Entry, Memory
 from orgs.access import Actor, Right, require
 from orgs.jobs import wake
@@ -17,7 +18,8 @@ def count_unsearchable(actor: Actor, workspace: Workspace) -> int:
 def make_searchable(actor: Actor, workspace: Workspace) -> int:
     """Queues the memories whose index entries lack a vector, and returns how many there are."""
     require(actor, workspace, Right.CURATE)
-    without_vector = Entry.objects.filter(workspace=workspace, embedding__isnull=True).values("memory")
+    entries = Entry.objects.filter(workspace=workspace).alias(vector=entry_vector())
+    without_vector = entries.filter(vector__isnull=True).values("memory")
     without_entries = ~Exists(Entry.objects.filter(memory=OuterRef("id")))
     current = Memory.objects.current_in(workspace)
     with changing(actor, workspace, "workspace.made_searchable") as change:

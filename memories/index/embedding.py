@@ -1,38 +1,31 @@
-"""The local embedding model."""
+"""The local embedding models, and which of them serves an organization."""
 
 import functools
+import logging
 import re
 import threading
+import time
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import file_digest
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Q
 from numpy.typing import NDArray
 
 from memories.index.english import question_frame, stem
 from memories.index.folding import fold
-from memories.index.transformer import Transformer, fetch_model, on_every_core
+from memories.index.recipes import Recipe, configured
+from memories.index.transformer import ModelUnavailableError, Transformer, fetch_model, is_at_hand, on_every_core
+from memories.models.index import EmbeddingModel, Language, ModelChoice
+from memories.sameness import short_digest
+from orgs.errors import Unavailable
 
 Vector = NDArray[np.float32]
 
 SPEAKER_WEIGHT = 0.4
-# Questions with their answers. Their cosines, matched and mismatched, give each model's own scale.
-_CALIBRATION = {
-    "When does the library close?": "The reading rooms are open until eight in the evening.",
-    "why was the flight delayed": "Fog kept every plane on the ground for three hours.",
-    "How do I get a new password?": "Use the reset link on the sign-in page to choose another one.",
-    "Who waters the plants?": "The gardener looks after the flowers on Tuesdays.",
-    "price of a concert ticket": "Seats for the orchestra's performance cost forty euros.",
-    "What made the server crash?": "The machine ran out of memory and the process was killed.",
-    "Which glue holds wood?": "Join the timber with a resin adhesive and clamp it overnight.",
-    "treatment for a sprained ankle": "Rest the injured foot and keep ice on the swelling.",
-}
+# A model that did not load is left alone for this long, or every search would try it.
+REST_SECONDS = 30
 # Sentences with their translations, which tell whether a model reads other languages than English.
 _TRANSLATIONS = {
     "The shop is closed on Sundays.": "Das Geschäft ist sonntags geschlossen.",
@@ -43,61 +36,25 @@ _TRANSLATIONS = {
     "The doctor will see you tomorrow.": "医生明天会见你。",
 }
 
-_loading = threading.Lock()
-_query_threads = ThreadPoolExecutor(thread_name_prefix="embed-query")
-
-
-class _Recipe(NamedTuple):
-    """The settings that determine a stored vector."""
-
-    name: str
-    weights: str
-    pooling: str
-    text_prefix: str
-
-    @classmethod
-    def configured(cls) -> "_Recipe":
-        return cls(
-            settings.KORIUM_EMBEDDING_MODEL,
-            settings.KORIUM_EMBEDDING_FILE,
-            settings.KORIUM_EMBEDDING_POOLING,
-            settings.KORIUM_EMBEDDING_TEXT_PREFIX.strip(),
-        )
-
-
-def model_name() -> str:
-    """Names the configured model, with its weights file, pooling and prefix."""
-    return ":".join(_Recipe.configured()).removesuffix(":mean:")
-
-
-def model_revision() -> str:
-    """Returns a digest of the weights, which changes when a model is replaced under the same name."""
-    return _digest_of_weights(settings.KORIUM_EMBEDDING_MODEL, settings.KORIUM_EMBEDDING_FILE)
-
-
-@functools.lru_cache(maxsize=1)
-def _digest_of_weights(name: str, weights: str) -> str:
-    with (fetch_model(name, weights) / weights).open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()[:12]
-
-
-def model_folder() -> Path:
-    return fetch_model(settings.KORIUM_EMBEDDING_MODEL, settings.KORIUM_EMBEDDING_FILE)
+logger = logging.getLogger(__name__)
 
 
 class Embedder:
-    def __init__(self, recipe: _Recipe) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         if recipe.pooling not in {"mean", "cls"}:
-            raise ImproperlyConfigured(f"KORIUM_EMBEDDING_POOLING must be mean or cls; it is {recipe.pooling!r}.")
-        self._recipe = recipe
-        self.name = ":".join(recipe).removesuffix(":mean:")
-        """Differs between models whose vectors cannot be compared."""
-        self._model = Transformer(fetch_model(recipe.name, recipe.weights), recipe.weights)
+            raise ModelUnavailableError(f"KORIUM_EMBEDDING_POOLING must be mean or cls; it is {recipe.pooling!r}.")
+        folder = fetch_model(recipe.name, recipe.weights)
+        with (folder / recipe.weights).open("rb") as file:
+            self.recipe = recipe._replace(revision=file_digest(file, "sha256").hexdigest()[:12])
+        if recipe.revision not in {"", self.recipe.revision}:
+            raise ModelUnavailableError(f"The weights of {recipe.name} have been replaced. Run reindex.")
+        self.name = ":".join([recipe.name, recipe.weights, recipe.pooling, recipe.text_prefix]).removesuffix(":mean:")
+        self._model = Transformer(folder, recipe.weights)
         if self._model.run("text")[0].ndim != 2:
-            raise ImproperlyConfigured(f"KORIUM_EMBEDDING_MODEL must give a vector per token; {recipe.name} does not.")
+            raise ModelUnavailableError(f"KORIUM_EMBEDDING_MODEL must give a vector per token; {recipe.name} does not.")
 
     def embed(self, text: str) -> Vector:
-        lead_in = f"{self._recipe.text_prefix} " if self._recipe.text_prefix else ""
+        lead_in = f"{self.recipe.text_prefix} " if self.recipe.text_prefix else ""
         return self._pooled(self._model.run(lead_in + _normal_width(text))[0])
 
     def embed_query(self, query: str) -> Vector:
@@ -109,7 +66,7 @@ class Embedder:
         The model reads every word, but "which", "did" and the like are left out of the mean. A speaker's name counts
         for less, or every greeting that holds it would be near.
         """
-        prefix = settings.KORIUM_EMBEDDING_QUERY_PREFIX.strip()
+        prefix = self.recipe.query_prefix
         lead_in, query = f"{prefix} " if prefix else "", _normal_width(query)
         tokens, spans = self._model.run(lead_in + query)
         ends, frame = [end - len(lead_in) for _, end in spans], question_frame(query)
@@ -135,35 +92,13 @@ class Embedder:
         unrelated = cosines[~np.eye(len(cosines), dtype=bool)].mean()
         return bool(np.median(cosines.diagonal()) > (unrelated + 1) / 2)
 
-    def closeness(self, cosine: float) -> float:
-        """Rescales a cosine so that, for any model, unrelated texts are near 0 and a reworded answer is near 1."""
-        unrelated, related = self._scale
-        return (cosine - unrelated) / (related - unrelated)
-
-    @functools.cached_property
-    def _scale(self) -> tuple[float, float]:
-        questions = np.array([self.embed_query(question) for question in _CALIBRATION])
-        cosines = questions @ np.array([self.embed(answer) for answer in _CALIBRATION.values()]).T
-        matched = np.eye(len(cosines), dtype=bool)
-        return float(cosines[~matched].mean()), float(cosines[matched].mean())
-
     def embed_all(self, texts: Iterable[str]) -> dict[str, Vector]:
         return on_every_core(self.embed, texts)
 
     def _pooled(self, tokens: NDArray[np.float32], weights: NDArray[np.float32] | None = None) -> Vector:
-        if self._recipe.pooling == "cls":
+        if self.recipe.pooling == "cls":
             return unit_length(tokens[0])
         return unit_length(tokens.sum(axis=0) if weights is None else weights @ tokens)
-
-
-class QueryEmbedding:
-    """Runs the model in another thread, so that the search goes on meanwhile."""
-
-    def __init__(self, query: str) -> None:
-        self._running = _query_threads.submit(lambda: embedder().read_query(query))
-
-    def vector(self, speakers: Collection[str]) -> Vector:
-        return self._running.result()(speakers)
 
 
 def _normal_width(text: str) -> str:
@@ -175,14 +110,117 @@ def unit_length(vector: Vector) -> Vector:
     return (vector / np.linalg.norm(vector)).astype(np.float32)
 
 
+# By recipe without its revision. Each has a lock of its own, so that loading one model holds up no user of another.
+_loaded: dict[Recipe, Embedder] = {}
+_loading: dict[Recipe, threading.Lock] = {}
+_resting_until: dict[Recipe, float] = {}
+_by_id: dict[int, Embedder] = {}
+
+
 def embedder() -> Embedder:
-    with _loading:
-        return _load(_Recipe.configured())
+    """Returns the model that this process's settings call "English". An organization's may be another."""
+    return load(configured(Language.ENGLISH))
 
 
 def embedder_for(organization_id: int) -> Embedder:
     """Returns the model that serves the organization now."""
-    return embedder()
+    if model := _serving(Q(organization=organization_id)):
+        return model
+    raise Unavailable("This server has not loaded the embedding model yet. Try again in a minute.")
 
 
-_load = functools.lru_cache(maxsize=1)(Embedder)
+def embedder_in(workspace_id: int) -> Embedder | None:
+    """Returns the model that serves the workspace now, or None as `available` does."""
+    return _serving(Q(organization__workspaces=workspace_id))
+
+
+def embedder_of(model_id: int) -> Embedder | None:
+    """Returns a recorded model, or None as `available` does. Once it is loaded, this costs no query."""
+    if model_id not in _by_id and (model := available(Recipe.of(EmbeddingModel.objects.get(id=model_id)))):
+        _by_id[model_id] = model
+    return _by_id.get(model_id)
+
+
+def preload(model_id: int) -> None:
+    """Loads a model that is about to serve, without waiting for it."""
+    if model_id not in _by_id:
+        recipe = Recipe.of(EmbeddingModel.objects.get(id=model_id))
+        if model := _if_loaded(recipe):
+            _by_id[model_id] = model
+        else:
+            _load_in_background(recipe)
+
+
+def available(recipe: Recipe) -> Embedder | None:
+    """Returns the model, but never waits for a download: that goes on in the background, and this returns None."""
+    if model := _if_loaded(recipe):
+        return model
+    if is_at_hand(recipe.name, recipe.weights):
+        return _try_to_load(recipe)
+    _load_in_background(recipe)
+    return None
+
+
+def load(recipe: Recipe) -> Embedder:
+    """Returns the model, downloading and converting it if need be."""
+    with _lock_of(recipe):
+        if model := _if_loaded(recipe):
+            return model
+        try:
+            model = _loaded[recipe._replace(revision="")] = Embedder(recipe)
+        except ModelUnavailableError:
+            raise
+        except Exception as error:  # onnxruntime and the tokenizers raise errors of their own.
+            raise ModelUnavailableError(f"Could not open the model {recipe.name} ({type(error).__name__}).") from error
+        return model
+
+
+def record(model: Embedder, *, renew: bool = False) -> int:
+    """Returns the model's id. The same weights from another folder are the same model, and `renew` notes the move."""
+    recipe = model.recipe
+    same_weights = Q(revision=recipe.revision) | Q(revision="", name=recipe.name, weights=recipe.weights)
+    known = EmbeddingModel.objects.filter(same_weights, pooling=recipe.pooling, text_prefix=recipe.text_prefix).first()
+    model_id = known.id if known else short_digest(recipe.revision, recipe.pooling, recipe.text_prefix)
+    store = EmbeddingModel.objects.update_or_create if renew else EmbeddingModel.objects.get_or_create
+    store(id=model_id, defaults=recipe._asdict())
+    return model_id
+
+
+def choice_of(organization_id: int) -> ModelChoice:
+    """Returns the organization's choice. One that has none yet begins with "English"."""
+    if choice := ModelChoice.objects.filter(pk=organization_id).first():
+        return choice
+    english = dict.fromkeys(["serving_id", "wanted_id"], record(embedder()))
+    return ModelChoice.objects.get_or_create(pk=organization_id, defaults=english)[0]
+
+
+def _serving(organization: Q) -> Embedder | None:
+    model_id = ModelChoice.objects.filter(organization).values_list("serving", flat=True).first()
+    return embedder_of(model_id) if model_id else embedder()
+
+
+def _lock_of(recipe: Recipe) -> threading.Lock:
+    return _loading.setdefault(recipe._replace(revision=""), threading.Lock())
+
+
+def _if_loaded(recipe: Recipe) -> Embedder | None:
+    model = _loaded.get(recipe._replace(revision=""))
+    return model if model and recipe.revision in {"", model.recipe.revision} else None
+
+
+def _is_resting(recipe: Recipe) -> bool:
+    return time.monotonic() < _resting_until.get(recipe, 0)
+
+
+def _try_to_load(recipe: Recipe) -> Embedder | None:
+    try:
+        return None if _is_resting(recipe) else load(recipe)
+    except ModelUnavailableError as error:
+        logger.warning("An embedding model did not load: %s", error)
+        _resting_until[recipe] = time.monotonic() + REST_SECONDS
+        return None
+
+
+def _load_in_background(recipe: Recipe) -> None:
+    if not (_lock_of(recipe).locked() or _is_resting(recipe)):
+        threading.Thread(target=_try_to_load, args=[recipe], name="load-model", daemon=True).start()

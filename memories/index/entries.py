@@ -5,22 +5,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import F
-from django.db.models.expressions import Combinable
-from pgvector import HalfVector
+from django.db.models import F, OuterRef, Subquery
 
 from memories.index.connection import primary_connection, run, unpack_vector
-from memories.index.embedding import Embedder, Vector, embedder
+from memories.index.embedding import Embedder, Vector, choice_of, embedder_of
+from memories.index.languages import ENGLISH, language_of
 from memories.index.passages import Passage, passages_of
 from memories.index.postings import add_postings, remove_postings
-from memories.index.version import FORMAT, model_version, usable_models
+from memories.index.stored_vectors import packed, store_vectors, vectors_of_memories
+from memories.index.version import FORMAT
 from memories.models import IndexState, Memory, Turn
+from memories.models.index import Embedding
 from memories.types import Status
 
 # A save embeds this many texts itself, and leaves more to the worker.
 INLINE_TEXTS = 32
 
-Vectors = Mapping[str, Vector]
+# By model and text, since the model may change between embedding and taking the lock.
+Vectors = Mapping[tuple[Embedder, str], Vector]
 
 _COLUMNS = {
     "workspace_id": "int8",
@@ -38,22 +40,22 @@ _COLUMNS = {
     "tiebreak": "int8",
     "words_digest": "int8",
     "meaning_digest": "int8",
-    "embedding": "bytea",
+    "foreign": "bool",
     "terms": "text[]",
 }
-_COPY = f"COPY memories_entry ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
-_VECTORS = """
-    SELECT meaning_digest, embedding FROM memories_entry JOIN memories_indexstate USING (workspace_id)
-    WHERE memory_id = ANY(%s::uuid[]) AND embedding IS NOT NULL AND model = ANY(%s)
+_COPY = f"COPY memories_entry ({', '.join(map(connection.ops.quote_name, _COLUMNS))}) FROM STDIN (FORMAT BINARY)"
+_VECTOR = """
+    SELECT vector FROM memories_embedding WHERE workspace_id = e.workspace_id AND number = e.number AND model_id = %s
 """
-_STORED = """
-    SELECT memory_id, words_digest, meaning_digest, number, embedding IS NOT NULL
-    FROM memories_entry WHERE memory_id = ANY(%s)
+_STORED = f"""
+    SELECT memory_id, words_digest, meaning_digest, number, ({_VECTOR}) IS NOT NULL
+    FROM memories_entry AS e WHERE memory_id = ANY(%s)
 """
-_REMOVE = """
-    DELETE FROM memories_entry WHERE workspace_id = %s AND number = ANY(%s::integer[])
-    RETURNING number, terms, length, meaning_digest, embedding
+_REMOVE = f"""
+    DELETE FROM memories_entry AS e WHERE workspace_id = %s AND number = ANY(%s::integer[])
+    RETURNING number, terms, length, e.foreign, meaning_digest, ({_VECTOR})
 """
+_SERVING = "SELECT serving_id FROM memories_modelchoice WHERE organization_id = %s FOR SHARE"
 
 
 def lock_index(workspace_id: int) -> IndexState:
@@ -61,35 +63,48 @@ def lock_index(workspace_id: int) -> IndexState:
     return IndexState.objects.select_for_update().get_or_create(workspace_id=workspace_id)[0]
 
 
-def embed_if_short(passages: Iterable[Passage], known: Vectors | None = None) -> Vectors:
+def embed_texts(model: Embedder | None, texts: Iterable[str]) -> Vectors:
+    """Without a model there are no vectors, and a worker adds them later."""
+    return {(model, text): vector for text, vector in model.embed_all(texts).items()} if model else {}
+
+
+def embed_if_short(model: Embedder | None, passages: Iterable[Passage], known: Vectors | None = None) -> Vectors:
     known = known or {}
-    missing = {text for passage in passages for text in passage.texts if text not in known}
-    return {**known, **embedder().embed_all(missing)} if 0 < len(missing) <= INLINE_TEXTS else known
+    missing = {text for passage in passages for text in passage.texts if (model, text) not in known}
+    return {**known, **embed_texts(model, missing)} if 0 < len(missing) <= INLINE_TEXTS else known
 
 
 def vector_of(text: str, model: Embedder, known: Vectors) -> Vector:
     """Returns the text's vector by this model, which is run only if the vector is not known."""
-    return known[text] if text in known else model.embed(text)
+    return known[model, text] if (model, text) in known else model.embed(text)
 
 
-def entry_vector(entry: str = "") -> Combinable:
+def entry_vector(entry: str = "") -> Subquery:
     """Selects an entry's vector by the model that serves it, or null. `entry` is a path such as "entries__"."""
-    return F(f"{entry}embedding")
+    own = Embedding.objects.filter(index=OuterRef(f"{entry}workspace"), number=OuterRef(f"{entry}number"))
+    return Subquery(own.filter(model=F("index__model")).values("vector"))
 
 
-def stored_vectors(memory_ids: Sequence[UUID]) -> dict[int, bytes]:
-    """Returns these memories' vectors by meaning digest, unless another model made them."""
-    return dict(run(primary_connection(), _VECTORS, [list(memory_ids), list(usable_models())]))
-
-
-def vectors_from(memory_ids: Sequence[UUID], passages: Iterable[Passage]) -> Vectors:
-    """Returns the vectors that a note's new version can take over from these memories, for its unchanged pieces."""
-    stored = stored_vectors(memory_ids)
+def vectors_from(memory: Memory, passages: Iterable[Passage]) -> Vectors:
+    """Returns the vectors that a note's new version can take over from it, for its unchanged pieces."""
+    model_id = IndexState.objects.filter(pk=memory.workspace_id).values_list("model", flat=True).first()
+    if not (model_id and (model := embedder_of(model_id))):
+        return {}
+    stored = vectors_of_memories([memory.id], model_id)
     return {
-        passage.texts[0]: unpack_vector(vector)
+        (model, passage.texts[0]): unpack_vector(vector)
         for passage in passages
         if len(passage.blend) == 1 and (vector := stored.get(passage.meaning_digest))
     }
+
+
+def model_id_of(state: IndexState) -> int:
+    """Returns the id of the index's model. A new index takes its organization's, and holds off a switch of it."""
+    if state.model_id is None:
+        organization_id = choice_of(state.workspace.organization_id).pk
+        [(state.model_id,)] = run(primary_connection(), _SERVING, [organization_id])
+        state.save(update_fields=["model"])
+    return state.model_id
 
 
 def wanted_passages(memories: Sequence[Memory]) -> list[Passage]:
@@ -105,11 +120,13 @@ def sync_entries(state: IndexState, memories: Sequence[Memory], vectors: Vectors
     """Replaces only the entries that differ from what the memories now need, and sets each memory's `indexed`."""
     wanted = {(p.memory.id, p.words_digest, p.meaning_digest): p for p in wanted_passages(memories)}
     outdated = []
-    for *key, number, embedded in run(primary_connection(), _STORED, [[memory.id for memory in memories]]):
+    stored = run(primary_connection(), _STORED, [state.model_id, [memory.id for memory in memories]])
+    for *key, number, embedded in stored:
         if not (embedded and wanted.pop(tuple(key), None)):
             outdated.append(number)
     reusable = remove_entries(state, outdated)
-    vectors = embed_if_short((p for p in wanted.values() if p.meaning_digest not in reusable), vectors)
+    if new := [passage for passage in wanted.values() if passage.meaning_digest not in reusable]:
+        vectors = embed_if_short(embedder_of(model_id_of(state)), new, vectors)
     mark_indexed(memories, add_entries(state, list(wanted.values()), vectors, reusable))
 
 
@@ -124,12 +141,13 @@ def remove_entries(state: IndexState, numbers: list[int]) -> dict[int, bytes]:
     """Removes entries, and returns their vectors by meaning digest, for reuse by the entries that replace them."""
     if not numbers:
         return {}
-    rows = run(primary_connection(), _REMOVE, [state.workspace_id, numbers])
+    rows = run(primary_connection(), _REMOVE, [state.workspace_id, numbers, state.model_id])
     remove_postings(state.workspace_id, [(number, terms) for number, terms, *_ in rows])
     state.entry_count -= len(rows)
     state.total_length -= sum(length for _, _, length, *_ in rows)
-    state.save(update_fields=["entry_count", "total_length"])
-    return {digest: vector for *_, digest, vector in rows if vector and state.model in usable_models()}
+    state.foreign_count -= sum(foreign for _, _, _, foreign, *_ in rows)
+    state.save(update_fields=["entry_count", "total_length", "foreign_count"])
+    return {digest: vector for *_, digest, vector in rows if vector}
 
 
 def add_entries(
@@ -139,27 +157,32 @@ def add_entries(
     if not passages:
         return set()
     numbered = list(enumerate(passages, state.next_number))
-    waiting = set()
+    model_id = model_id_of(state)
+    model = embedder_of(model_id) if vectors else None
+    by_text = {text: vector for (maker, text), vector in vectors.items() if maker is model}
+    embedded, waiting = [], set()
     with connection.wrap_database_errors, primary_connection().cursor() as cursor, cursor.copy(_COPY) as copy:
         copy.set_types(list(_COLUMNS.values()))
         for number, passage in numbered:
             meaning_digest = passage.meaning_digest
-            vector = reusable.get(meaning_digest) if reusable else None
-            if vector is None and all(text in vectors for text in passage.texts):
-                vector = HalfVector(passage.vector(vectors)).to_binary()
-            if vector is None:
+            if reusable and meaning_digest in reusable:
+                embedded.append((number, reusable[meaning_digest]))
+            elif all(text in by_text for text in passage.texts):
+                embedded.append((number, packed(passage.vector(by_text))))
+            else:
                 waiting.add(passage.memory.id)
+            foreign = language_of(passage.text) not in {None, ENGLISH}
+            state.foreign_count += foreign
             place = (state.workspace_id, number, passage.memory.id, passage.turn, *passage.piece[:2])
             shown = (passage.text, passage.truncated, passage.heading, passage.saved_at, passage.series)
             digests = (passage.tiebreak, passage.words_digest, meaning_digest)
-            copy.write_row((*place, *shown, passage.length, *digests, vector, list(passage.terms)))
+            copy.write_row((*place, *shown, passage.length, *digests, foreign, list(passage.terms)))
+    store_vectors(state.workspace_id, model_id, embedded)
     add_postings(state.workspace_id, numbered)
     if not state.entry_count:
-        state.format, state.model = FORMAT, model_version()
-    elif state.model not in usable_models():
-        state.model = ""
+        state.format = FORMAT
     state.next_number += len(passages)
     state.entry_count += len(passages)
     state.total_length += sum(passage.length for passage in passages)
-    state.save(update_fields=["format", "model", "next_number", "entry_count", "total_length"])
+    state.save(update_fields=["format", "next_number", "entry_count", "total_length", "foreign_count"])
     return waiting

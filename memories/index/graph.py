@@ -5,49 +5,47 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Func, IntegerField, Q, QuerySet
 from django.utils import timezone
 
-from memories.index.embedding import embedder
-from memories.index.version import FORMAT, usable_models
-from memories.models import IndexState
+from memories.index.version import FORMAT
+from memories.models.index import Embedding, IndexState
 from orgs.jobs import sole_runner
 
 LOADING_LEASE = timedelta(minutes=2)
 
 
-def graph_rows(workspace_id: int, dimensions: int) -> str:
+def graph_name(workspace_id: int, model_id: int) -> str:
+    return f"graph_{workspace_id:d}_{model_id:d}"
+
+
+def graph_rows(workspace_id: int, model_id: int) -> str:
     """Returns the partial index's condition. To use the index, a query must repeat it with literal values."""
-    return f"workspace_id = {workspace_id:d} AND vector_dims(embedding) = {dimensions:d}"
+    return f"workspace_id = {workspace_id:d} AND model_id = {model_id:d}"
 
 
 def needing_a_graph() -> QuerySet[IndexState]:
-    return IndexState.objects.filter(
-        Q(loading_until=None) | Q(loading_until__lt=timezone.now()),
-        entry_count__gt=settings.KORIUM_EXACT_SCAN_LIMIT,
-        graph_dimensions=0,
-        format=FORMAT,
-        model__in=usable_models(),
-        rebuild_to="",
-    )
+    return _large_and_at_rest().filter(graph_dimensions=0)
 
 
 def build_graph(workspace_id: int) -> bool:
     """Builds the graph if the workspace needs one, and returns whether it did. Saves and searches go on meanwhile."""
-    with _sole_builder(workspace_id) as sole, connection.cursor() as cursor:
-        if not (sole and needing_a_graph().filter(workspace_id=workspace_id).exists()):
+    with _sole_builder(workspace_id) as sole:
+        index = needing_a_graph().filter(pk=workspace_id).first()
+        if not (sole and index and index.model_id and (dimensions := _build(workspace_id, index.model_id))):
             return False
-        dimensions = len(embedder().embed("dimensions"))
-        # A build that was killed leaves an invalid index of this name.
-        cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS entry_graph_{workspace_id:d}")
-        cursor.execute(
-            f"CREATE INDEX CONCURRENTLY entry_graph_{workspace_id:d} ON memories_entry"
-            f" USING hnsw ((embedding::halfvec({dimensions:d})) halfvec_ip_ops)"
-            f" WHERE {graph_rows(workspace_id, dimensions)}"
-        )
-        cursor.execute("ANALYZE memories_entry, memories_memory, memories_postingblock")
-        IndexState.objects.filter(workspace_id=workspace_id).update(graph_dimensions=dimensions)
+        IndexState.objects.filter(pk=workspace_id, model=index.model_id).update(graph_dimensions=dimensions)
         return True
+
+
+def build_spare_graph(index: IndexState) -> bool:
+    """Builds the graph of the model that is to serve next, and returns whether it could."""
+    with _sole_builder(index.workspace_id) as sole:
+        if not (sole and index.spare_model_id and _large_and_at_rest().filter(pk=index.pk).exists()):
+            return False
+        dimensions = _build(index.workspace_id, index.spare_model_id)
+        IndexState.objects.filter(pk=index.pk).update(spare_graph_dimensions=dimensions)
+        return bool(dimensions)
 
 
 def hold_graph(workspace_id: int) -> None:
@@ -62,11 +60,53 @@ def release_graph(workspace_id: int) -> None:
 
 def drop_graph(workspace_id: int) -> None:
     """Drops the graph before a bulk load, as a build is far cheaper than many inserts. Search scans meanwhile."""
-    with _sole_builder(workspace_id) as sole, connection.cursor() as cursor:
-        if sole and IndexState.objects.filter(workspace_id=workspace_id, graph_dimensions__gt=0).update(
-            graph_dimensions=0, loading_until=timezone.now() + LOADING_LEASE
-        ):
-            cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS entry_graph_{workspace_id:d}")
+    with _sole_builder(workspace_id) as sole:
+        with_graph = IndexState.objects.filter(pk=workspace_id, graph_dimensions__gt=0)
+        model_id = with_graph.values_list("model", flat=True).first() if sole else None
+        until = timezone.now() + LOADING_LEASE
+        if model_id and with_graph.filter(model=model_id).update(graph_dimensions=0, loading_until=until):
+            _drop(workspace_id, model_id)
+
+
+def drop_spare_graph(workspace_id: int, model_id: int) -> bool:
+    """Returns False while a graph is being built."""
+    with _sole_builder(workspace_id) as sole:
+        if sole:
+            _drop(workspace_id, model_id)
+        return sole
+
+
+def _large_and_at_rest() -> QuerySet[IndexState]:
+    return IndexState.objects.filter(
+        Q(loading_until=None) | Q(loading_until__lt=timezone.now()),
+        entry_count__gt=settings.KORIUM_EXACT_SCAN_LIMIT,
+        format=FORMAT,
+        rebuild_to="",
+    )
+
+
+def _build(workspace_id: int, model_id: int) -> int:
+    """Returns the vectors' length, or 0 if there is none to build a graph of."""
+    length = Func("vector", function="vector_dims", output_field=IntegerField())
+    vectors = Embedding.objects.filter(index=workspace_id, model=model_id)
+    if not (dimensions := vectors.values_list(length, flat=True).first()):
+        return 0
+    # A build that was killed leaves an invalid index of this name.
+    _drop(workspace_id, model_id)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"CREATE INDEX CONCURRENTLY {graph_name(workspace_id, model_id)} ON memories_embedding"
+            f" USING hnsw ((vector::halfvec({dimensions:d})) halfvec_ip_ops) WHERE {graph_rows(workspace_id, model_id)}"
+        )
+        cursor.execute("ANALYZE memories_embedding, memories_entry, memories_memory, memories_postingblock")
+    return dimensions
+
+
+def _drop(workspace_id: int, model_id: int) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT to_regclass(%s)", [name := graph_name(workspace_id, model_id)])
+        if cursor.fetchone()[0]:
+            cursor.execute(f"DROP INDEX CONCURRENTLY {name}")
 
 
 def _sole_builder(workspace_id: int) -> AbstractContextManager[bool]:

@@ -7,13 +7,18 @@ from pgvector import HalfVector
 
 from memories.index.connection import Connection, integer_array, run
 from memories.index.hit import Hit
+from memories.index.snapshot import Snapshot
 from memories.types import DEFAULT_IMPORTANCE
 
+_COSINE = """coalesce((
+    SELECT -(vector <#> %(vector)b::halfvec) FROM memories_embedding
+    WHERE workspace_id = e.workspace_id AND number = e.number AND model_id = %(model)s
+), 0)"""
 # OFFSET 0 and LIMIT 1 keep each join a lookup by key, whatever the statistics say after a bulk load.
 # An entry of format 0 has no text of its own.
-_HITS = """
+_HITS = f"""
     SELECT e.workspace_id, e.number, e.memory_id, e.turn, e.tiebreak, m.digest,
-        coalesce(-(e.embedding <#> %(vector)b::halfvec), 0),
+        {_COSINE},
         coalesce(e.text, substr(coalesce(t.text, m.text), e.start + 1, e.stop - e.start)),
         e.truncated OR e.text IS NULL AND (e.start > 0 OR substr(coalesce(t.text, m.text), e.stop + 1, 1) <> ''),
         t.speaker, m.type, m.given_importance, m.tags,
@@ -30,7 +35,7 @@ _HITS = """
         coalesce(
             (SELECT true FROM memories_reviewitem WHERE memory_id = m.id LIMIT 1),
             (SELECT true FROM memories_reviewitem WHERE other_id = m.id LIMIT 1), false
-        ), false
+        ), e.foreign
     FROM unnest((SELECT %(numbers)s::integer[])) AS wanted (number)
     CROSS JOIN LATERAL (
         SELECT * FROM memories_entry WHERE workspace_id = %(workspace)s AND number = wanted.number OFFSET 0
@@ -40,9 +45,9 @@ _HITS = """
         SELECT * FROM memories_turn WHERE e.turn IS NOT NULL AND memory_id = m.id AND number = e.turn OFFSET 0
     ) AS t ON true
 """
-_COSINES = """
-    SELECT e.workspace_id, e.number, e.memory_id, e.turn, coalesce(-(e.embedding <#> %b::halfvec), 0)
-    FROM unnest(%b::uuid[]) AS wanted (id)
+_COSINES = f"""
+    SELECT e.workspace_id, e.number, e.memory_id, e.turn, {_COSINE}
+    FROM unnest(%(memories)b::uuid[]) AS wanted (id)
     CROSS JOIN LATERAL (SELECT * FROM memories_entry WHERE memory_id = wanted.id ORDER BY turn, start) AS e
 """
 _MOST_IMPORTANT = """
@@ -65,10 +70,11 @@ _LINKS = "SELECT source_id, target_id FROM memories_link WHERE source_id = ANY(%
 
 
 def read_hits(
-    database: Connection, workspace_id: int, words: Mapping[int, tuple[float, float]], vector: HalfVector | None
+    database: Connection, snapshot: Snapshot, words: Mapping[int, tuple[float, float]], vector: HalfVector | None
 ) -> list[Hit]:
     """Reads the entries whose numbers are the keys of `words`. Its values are their `word_score` and `held`."""
-    parameters = {"numbers": integer_array(sorted(words)), "workspace": workspace_id, "vector": vector}
+    numbers = integer_array(sorted(words))
+    parameters = {"numbers": numbers, "workspace": snapshot.workspace_id, "model": snapshot.model_id, "vector": vector}
     return [Hit._make(row + words[row[1]]) for row in run(database, _HITS, parameters)] if words else []
 
 
@@ -79,10 +85,11 @@ def newest_first(database: Connection, workspace_id: int, numbers: Collection[in
 
 
 def read_cosines(
-    database: Connection, memory_ids: Collection[UUID], vector: HalfVector | None
+    database: Connection, memory_ids: Collection[UUID], model_id: int | None, vector: HalfVector | None
 ) -> list[tuple[int, int, UUID, int | None, float]]:
     """Returns the workspace, number, memory, turn and cosine of each of the memories' entries, without their text."""
-    return run(database, _COSINES, [vector, list(memory_ids)]) if memory_ids else []
+    parameters = {"memories": list(memory_ids), "model": model_id, "vector": vector}
+    return run(database, _COSINES, parameters) if memory_ids else []
 
 
 def most_important(database: Connection, workspace_id: int, numbers: Collection[int], count: int) -> list[int]:

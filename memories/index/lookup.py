@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from memories.index.connection import reading_connection
-from memories.index.embedding import Embedder, QueryEmbedding, Vector, embedder
+from memories.index.embedding import Embedder, Vector, embedder, embedder_of, preload
 from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
 from memories.index.hit_rows import most_important, newest_first, read_cosines, read_hits, read_links
 from memories.index.meaning import nearest
+from memories.index.query_embedding import QueryEmbedding
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
 from memories.index.spelling import doubtful_ending, guess_words, with_guesses
 from memories.index.terms import VERSION_TERM, speaker_term
-from memories.index.version import usable_models
 from memories.index.words import QueryWords, WordStatistics, best_by_words, score_words
 
 # In a workspace with a graph, a period with more entries than this is searched by words and not scanned by meaning.
@@ -68,11 +68,12 @@ class Lookup:
         query: str,
         *,
         filters: Filters = NO_FILTERS,
-        embedding: QueryEmbedding | Callable[[], Vector] | None = None,
+        embedding: QueryEmbedding | None = None,
         meaning: Callable[[Embedder], Vector] | None = None,
         intent: Intent = AS_TYPED,
     ) -> None:
-        self._embedding = (lambda: meaning(embedder())) if meaning else embedding or QueryEmbedding(query)
+        """`embedding` is the query's, begun earlier. `meaning` gives a vector to search by instead."""
+        self._embedding = meaning or embedding or QueryEmbedding(query, workspace_ids[0])
         self._intent = intent
         self._database = reading_connection()
         self.query = query
@@ -96,6 +97,10 @@ class Lookup:
             snapshots = read({*words.terms, *QueryWords.of(with_guesses(query, self.guesses)).terms})
             words = self._take_guesses(words, snapshots)
         self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
+        # The workspaces are one organization's, whose indexes switch models together.
+        self._model_id = snapshots[0].model_id if snapshots else None
+        for model_id in {snapshot.next_model_id for snapshot in snapshots if snapshot.next_model_id}:
+            preload(model_id)
         self.names = words.names
         self._speakers = [name for name in words.names if holders_of(speaker_term(name), snapshots)]
         self.statistics = WordStatistics.of(words, snapshots)
@@ -118,26 +123,26 @@ class Lookup:
         )
         self.query = with_guesses(self.query, self.guesses)
         if self.rests_on_guess:
-            self._embedding = QueryEmbedding(self.query)
+            self._embedding = QueryEmbedding(self.query, snapshots[0].workspace_id)
         return QueryWords.of(self.query, self._intent.minor_terms)
-
-    @cached_property
-    def words_only(self) -> bool:
-        """Whether an index was built by another model, whose vectors cannot be compared with this query's."""
-        return any(snapshot.model not in usable_models() for snapshot in self._snapshots.values())
 
     @cached_property
     def embedder(self) -> Embedder | None:
         """The model that the hits' cosines come from. None if there are none: without an entry, or by words alone."""
-        return embedder() if self._snapshots and not self.words_only else None
+        return embedder_of(self._model_id) if self._model_id else None
+
+    @property
+    def words_only(self) -> bool:
+        """Whether this process lacks the model that serves the workspaces."""
+        return self._model_id is not None and self.embedder is None
 
     @cached_property
     def _vector(self) -> HalfVector | None:
-        if self.words_only:
+        if self.embedder is None:
             return None
         if isinstance(self._embedding, QueryEmbedding):
-            return HalfVector(self._embedding.vector(self._speakers))
-        return HalfVector(self._embedding())
+            return HalfVector(self._embedding.vector(self.embedder, self._speakers))
+        return HalfVector(self._embedding(self.embedder))
 
     def holds_any(self, terms: Collection[str]) -> Callable[[Hit], bool]:
         """Returns a test of whether a hit holds one of these terms of the query."""
@@ -162,7 +167,8 @@ class Lookup:
     ) -> list[Hit]:
         """Returns each memory's best passage that passes the filters, by a score of its word score and cosine."""
         best: dict[tuple[UUID, int | None], tuple[float, int, int]] = {}
-        for workspace_id, number, memory_id, turn, cosine in read_cosines(self._database, memory_ids, self._vector):
+        cosines = read_cosines(self._database, memory_ids, self._model_id, self._vector)
+        for workspace_id, number, memory_id, turn, cosine in cosines:
             if (snapshot := self._snapshots.get(workspace_id)) and snapshot.allows(number):
                 key, value = (
                     (memory_id, turn if each_turn else None),
@@ -230,7 +236,7 @@ class Lookup:
             number: (scores.item(number - known.start), held.item(number - known.start)) if number in known else (0, 0)
             for number in numbers
         }
-        return read_hits(self._database, workspace_id, words, vector)
+        return read_hits(self._database, self._snapshots[workspace_id], words, vector)
 
     def _at(self, arrays: Mapping[int, NDArray[np.generic]], workspace_id: int, number: int) -> float:
         """Returns 0 for an entry that was added after the postings were read."""

@@ -18,16 +18,23 @@ PGVECTOR_MAX_BREADTH = 1000
 # Room for a few pieces of the same note, which count once.
 SPARE_ENTRIES = 3
 
+# Entries are read only for the nearest, to break their ties.
 _SCAN = """
     SELECT ARRAY(
-        SELECT number FROM memories_entry WHERE workspace_id = %(workspace)s AND embedding IS NOT NULL {only}
-        ORDER BY embedding <#> %(vector)b::halfvec, tiebreak, start LIMIT %(depth)s
+        SELECT number FROM (
+            SELECT number, vector <#> %(vector)b::halfvec AS distance FROM memories_embedding
+            WHERE workspace_id = %(workspace)s AND model_id = %(model)s {only}
+            ORDER BY distance FETCH FIRST %(depth)s ROWS WITH TIES
+        ) AS near CROSS JOIN LATERAL (
+            SELECT tiebreak, start FROM memories_entry
+            WHERE workspace_id = %(workspace)s AND number = near.number OFFSET 0
+        ) AS e ORDER BY distance, tiebreak, start LIMIT %(depth)s
     )
 """
 _WALK = """
-    SELECT number FROM memories_entry
+    SELECT number FROM memories_embedding
     WHERE {rows} AND (SELECT set_config('hnsw.ef_search', %(breadth)s, true)) IS NOT NULL
-    ORDER BY embedding::halfvec({dimensions}) <#> %(vector)b::halfvec LIMIT {depth:d}
+    ORDER BY vector::halfvec({dimensions}) <#> %(vector)b::halfvec LIMIT {depth:d}
 """
 
 
@@ -55,14 +62,14 @@ def _rounded_up(reach: float) -> int:
 
 
 def _walk(database: Connection, snapshot: Snapshot, vector: HalfVector, depth: int) -> list[int]:
-    rows = graph_rows(snapshot.workspace_id, snapshot.graph_dimensions)
+    rows = graph_rows(snapshot.workspace_id, snapshot.model_id)
     statement = _WALK.format(rows=rows, dimensions=snapshot.graph_dimensions, depth=depth)
     breadth = max(BREADTH if snapshot.entry_count <= WIDER_ABOVE else WIDER_BREADTH, min(depth, PGVECTOR_MAX_BREADTH))
     return [number for (number,) in run(database, statement, {"vector": vector, "breadth": str(breadth)})]
 
 
 def _scan(database: Connection, snapshot: Snapshot, vector: HalfVector, depth: int) -> list[int]:
-    parameters = {"workspace": snapshot.workspace_id, "vector": vector, "depth": depth}
+    parameters = {"workspace": snapshot.workspace_id, "model": snapshot.model_id, "vector": vector, "depth": depth}
     only = ""
     if snapshot.allowed is not None:
         only = "AND number = ANY(%(numbers)s::integer[])"

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import islice
 from pathlib import PurePosixPath
 
-from memories.index.embedding import Vector, model_name, unit_length
+from memories.index.embedding import Vector, unit_length
 from memories.index.english import questions_in
 from memories.index.facets import PIECE_TERM, microseconds, saved_term, scope_term, tag_term, type_term
 from memories.index.pieces import Piece, cut_into_pieces
@@ -25,6 +25,8 @@ SHARED_TERMS = 100
 # By distance from the turn, its neighbours and how much their meaning counts.
 NEIGHBOURS = {-1: 0.5, 1: 0.3, -2: 0.15, 2: 0.15}
 CHAT_TITLE_WEIGHT = 0.3
+# What release 0.1.0 put into each meaning digest by default. Keeping it lets the upgrade reuse those vectors.
+_MEANING_SALT = "Xenova/all-MiniLM-L6-v2:onnx/model_quantized.onnx"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +55,8 @@ class Passage:
 
     @property
     def meaning_digest(self) -> int:
-        """Equal for passages that have the same vector, wherever they stand and in whichever memory."""
-        return short_digest(model_name(), repr(self.blend))
+        """Equal for passages that have the same vector by any one model, wherever and in whichever memory they are."""
+        return short_digest(_MEANING_SALT, repr(self.blend))
 
     @property
     def texts(self) -> list[str]:

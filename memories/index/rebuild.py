@@ -8,19 +8,21 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
-from memories.index.embedding import embedder
+from memories.index.embedding import embedder_in, embedder_of
 from memories.index.entries import (
     add_entries,
+    embed_texts,
+    entry_vector,
     lock_index,
     mark_indexed,
     remove_entries,
-    stored_vectors,
     sync_entries,
     wanted_passages,
 )
 from memories.index.graph import drop_graph, hold_graph, release_graph
 from memories.index.postings import BLOCK_SIZE
-from memories.index.version import FORMAT, model_version, usable_models
+from memories.index.stored_vectors import vectors_of_memories
+from memories.index.version import FORMAT
 from memories.models import Entry, IndexState, Memory, PostingBlock
 
 logger = logging.getLogger(__name__)
@@ -34,10 +36,13 @@ def embed_memory(memory_id: UUID | str) -> bool:
     memory = Memory.objects.filter(id=memory_id, indexed=False).first()
     if memory is None:
         return True
-    missing = set(memory.entries.filter(embedding__isnull=True).values_list("meaning_digest", flat=True))
+    if not (model := embedder_in(memory.workspace_id)):
+        return False
+    lacking = memory.entries.alias(vector=entry_vector()).filter(vector__isnull=True)
+    missing = set(lacking.values_list("meaning_digest", flat=True))
     passages = [passage for passage in wanted_passages([memory]) if passage.meaning_digest in missing]
     try:
-        vectors = embedder().embed_all(text for passage in passages for text in passage.texts)
+        vectors = embed_texts(model, (text for passage in passages for text in passage.texts))
     except Exception:
         # Marked as failed, so that the other memories are embedded first.
         logger.exception("Could not embed memory %s.", memory.id)
@@ -50,33 +55,36 @@ def embed_memory(memory_id: UUID | str) -> bool:
 
 
 def needing_a_rebuild() -> QuerySet[IndexState]:
-    outdated = Q(entry_count__gt=0) & ~Q(format=FORMAT, model__in=usable_models())
+    outdated = Q(entry_count__gt=0) & ~Q(format=FORMAT)
     return IndexState.objects.filter(outdated | ~Q(rebuild_to=""))
 
 
-def reindex(workspace_id: int, progress: Callable[[int], object] = lambda count: None) -> None:
-    """Rebuilds both indexes from the memories now, embedding every text again. Saves and searches go on."""
+def reindex(
+    workspace_id: int, progress: Callable[[int], object] = lambda count: None, *, reuse_vectors: bool = False
+) -> None:
+    """Rebuilds both indexes from the memories now, by default embedding every text again. Saves and searches go on."""
     _start(workspace_id)
-    while done := rebuild_some(workspace_id, reuse_vectors=False):
+    while done := rebuild_some(workspace_id, reuse_vectors=reuse_vectors):
         progress(done)
 
 
 def rebuild_some(workspace_id: int, *, reuse_vectors: bool = True) -> int:
     """Rebuilds the entries of the next few memories, and returns how many. After the last, it returns 0."""
     state = IndexState.objects.get(workspace_id=workspace_id)
-    if state.rebuild_to != _target():
+    if state.rebuild_to != str(FORMAT):
         if not needing_a_rebuild().filter(workspace_id=workspace_id).exists():
             return 0
         state = _start(workspace_id)
     hold_graph(workspace_id)
     ids = _next_batch(state)
-    stored = stored_vectors(ids) if reuse_vectors else {}
+    stored = vectors_of_memories(ids, state.model_id) if reuse_vectors else {}
     passages = wanted_passages(list(Memory.objects.filter(id__in=ids)))
-    vectors = embedder().embed_all(text for p in passages if p.meaning_digest not in stored for text in p.texts)
+    texts = [text for passage in passages if passage.meaning_digest not in stored for text in passage.texts]
+    vectors = embed_texts(embedder_of(state.model_id), texts) if texts and state.model_id else {}
     with transaction.atomic():
-        started_at, state = state.rebuild_first_number, lock_index(workspace_id)
-        # The command and a worker can both be at it, and the command starts over.
-        if state.rebuild_first_number != started_at or not state.rebuild_to:
+        begun, state = (state.rebuild_first_number, state.model_id), lock_index(workspace_id)
+        # The command and a worker can both be at it, and the command starts over. The model can change too.
+        if (state.rebuild_first_number, state.model_id) != begun or not state.rebuild_to:
             return 1
         if ids:
             # Read again under the lock, since they may have changed while they were embedded.
@@ -91,17 +99,13 @@ def rebuild_some(workspace_id: int, *, reuse_vectors: bool = True) -> int:
     return 0
 
 
-def _target() -> str:
-    return f"{FORMAT} {model_version()}"
-
-
 def _start(workspace_id: int) -> IndexState:
     drop_graph(workspace_id)
     with transaction.atomic():
         state = lock_index(workspace_id)
         # New entries start in a block of their own, so whatever is left below it afterwards can be deleted.
         state.rebuild_first_number = state.next_number = (state.next_number // BLOCK_SIZE + 1) * BLOCK_SIZE
-        state.rebuild_to, state.rebuild_after = _target(), None
+        state.rebuild_to, state.rebuild_after = str(FORMAT), None
         state.save()
     return state
 
@@ -125,8 +129,10 @@ def _finish(state: IndexState) -> None:
     entries = Entry.objects.filter(workspace_id=state.workspace_id)
     entries.filter(number__lt=first_number).delete()
     PostingBlock.objects.filter(workspace_id=state.workspace_id, block__lt=first_number // BLOCK_SIZE).delete()
-    totals = entries.aggregate(count=Count("number"), length=Sum("length", default=0))
-    state.entry_count, state.total_length = totals["count"], totals["length"]
-    state.first_number, state.format, state.model = first_number, FORMAT, model_version()
+    totals = entries.aggregate(
+        count=Count("number"), length=Sum("length", default=0), foreign=Count("number", filter=Q(foreign=True))
+    )
+    state.entry_count, state.total_length, state.foreign_count = totals["count"], totals["length"], totals["foreign"]
+    state.first_number, state.format = first_number, FORMAT
     state.rebuild_to, state.rebuild_after = "", None
     state.save()

@@ -18,7 +18,8 @@ Mask = NDArray[np.bool_]
 # One statement, so that the totals and the postings come from one snapshot. The subqueries hide the arrays' sizes
 # from the planner, which would otherwise plan it anew for every search.
 _READ = """
-    SELECT workspace_id, first_number, next_number, entry_count, total_length, model, graph_dimensions, format, ARRAY(
+    SELECT workspace_id, first_number, next_number, entry_count, total_length, model_id, graph_dimensions, format,
+    foreign_count, CASE WHEN spare_filled_to > 0 THEN spare_model_id END, ARRAY(
         SELECT (
             SELECT coalesce(string_agg(postings, ''), '') FROM memories_postingblock
             WHERE workspace_id = state.workspace_id AND term = wanted.term COLLATE "C"
@@ -46,7 +47,7 @@ class Snapshot:
     numbers: range
     entry_count: int
     total_length: int
-    model: str
+    model_id: int
     graph_dimensions: int
     postings: Mapping[str, NDArray[np.void]]
     saved: NDArray[np.void]
@@ -55,6 +56,10 @@ class Snapshot:
     """The postings of PIECE_TERM, sorted by number."""
     allowed: Mask | None = None
     """The entries that pass the filters. None if all do."""
+    foreign_count: int = 0
+    """The entries that are plainly not English."""
+    next_model_id: int | None = None
+    """The model that the index is being filled for."""
 
     def places(self, postings: NDArray[np.void]) -> NDArray[np.intp]:
         return postings["number"].astype(np.intp) - self.numbers.start
@@ -105,7 +110,8 @@ def read_snapshots(
     between = [f"{SAVED_PREFIX}{year:04}" for year in (min(years), max(years))] if years else []
     snapshots = []
     for row in run(database, _DATED if years else _UNDATED, [wanted, *between, list(workspace_ids)]):
-        workspace_id, first, end, entry_count, total_length, model, dimensions, built_as, lists, saved = row
+        workspace_id, first, end, entry_count, total_length, model, dimensions, built_as, *rest = row
+        foreign_count, next_model, lists, saved = rest
         postings = {term: unpack_postings(term, packed) for term, packed in zip(wanted, lists, strict=True)}
         numbers, times = range(first, end), unpack_postings(SAVED_PREFIX, saved)
         required = [[postings[term] for term in any_of] for any_of in filters.terms]
@@ -121,7 +127,7 @@ def read_snapshots(
             left_out = np.array(run(database, _ENTRIES_OF, [list(filters.without), workspace_id, end]), dtype=np.intp)
             allowed = np.ones(len(numbers), dtype=bool) if allowed is None else allowed
             allowed[left_out.ravel() - first] = False
-        snapshots.append(replace(snapshot, allowed=allowed))
+        snapshots.append(replace(snapshot, allowed=allowed, foreign_count=foreign_count, next_model_id=next_model))
     return snapshots
 
 

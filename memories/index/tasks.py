@@ -1,4 +1,4 @@
-from memories.index import graph, rebuild
+from memories.index import graph, model_change, rebuild
 from memories.models import Memory
 from orgs.jobs import JobKind
 
@@ -11,3 +11,6 @@ REBUILD = JobKind(
     "rebuild", waiting=rebuild.needing_a_rebuild, step=lambda index: bool(rebuild.rebuild_some(index.workspace_id))
 )
 GRAPH = JobKind("graph", waiting=graph.needing_a_graph, step=lambda index: graph.build_graph(index.workspace_id))
+MODEL_CHANGE = JobKind(
+    model_change.JOB, waiting=model_change.unfinished_changes, step=model_change.change_some, organization="pk"
+)

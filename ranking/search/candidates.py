@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memories.index.embedding import QueryEmbedding
 from memories.index.hit import Hit
 from memories.index.lookup import Intent, Lookup, each_once
+from memories.index.query_embedding import QueryEmbedding
 from orgs.models import Workspace
 from ranking.formulas.formula import TrackRecord
 from ranking.score import PAGES_KEPT, Candidate, Origin

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memories.index.embedding import QueryEmbedding
 from memories.index.facets import Span
+from memories.index.query_embedding import QueryEmbedding
 from memories.review.conflicts import conflicts_among
 from orgs.access import Actor, Right, access_workspace, can, require
 from orgs.errors import Invalid
@@ -23,8 +23,8 @@ from ranking.search.schemas import ExplainedResult, FadeInForce, Result, SearchR
 from ranking.search.understood import Understood
 
 WORDS_ONLY = (
-    "The embedding model has changed, so this search went by words alone. A worker is rebuilding the index; "
-    "without one, the operator can run reindex."
+    "This server has not loaded the embedding model, so this search went by words alone. "
+    "It keeps trying; if this lasts, the operator will find the cause in its log."
 )
 
 
@@ -56,7 +56,7 @@ def retrieve(
     A period such as "last week" counts back from `now`. The memories in `without` are left out before the cut.
     """
     reading = read_query(query, now or timezone.now(), without)
-    embedding = QueryEmbedding(reading.subject) if reading.subject else None
+    embedding = QueryEmbedding(reading.subject, workspace.id) if reading.subject else None
     require(actor, workspace, Right.READ)
     workspaces = list(dict.fromkeys([workspace, *searched_with(actor, workspace, query.also)]))
     lookup = look_up(workspaces, reading, embedding)

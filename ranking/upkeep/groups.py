@@ -17,6 +17,7 @@ from django.db.models.functions import MD5, Concat
 from numpy.typing import NDArray
 
 from memories.index.connection import packed_vector, unpack_vector
+from memories.index.entries import entry_vector
 from memories.models import Link, Memory
 
 SEEDS = 1000
@@ -37,9 +38,8 @@ def groups_among(
     """Returns, for each seed, the nearest notes of its scope. The tightest groups come first, and they may overlap."""
     shuffled = notes.order_by(MD5(Concat("digest", Value(day.isoformat()), output_field=TextField())))
     seed_ids = [note.id for note in islice(filter(wanted, shuffled.iterator(READ_AT_ONCE)), SEEDS)]
-    embedded = notes.filter(entries__start=0, entries__embedding__isnull=False).annotate(
-        vector=packed_vector("entries__embedding")
-    )
+    openings = notes.filter(entries__start=0).annotate(vector=packed_vector(entry_vector("entries__")))
+    embedded = openings.filter(vector__isnull=False)
     seeds = list(embedded.filter(id__in=seed_ids).order_by("digest"))
     if len(seeds) < grouping.min_size:
         return []

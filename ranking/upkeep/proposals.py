@@ -11,7 +11,7 @@ from django.db.models.functions import Length
 from memories.core.drafts import Draft
 from memories.core.tombstones import forgotten_among
 from memories.core.unsaved import Unsaved
-from memories.models import IndexState, Memory
+from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
 from memories.models.review import Kind, Origin
 from memories.review.queue import open_items
@@ -44,9 +44,7 @@ def proposable(workspace: Workspace, max_characters: int) -> MemoryQuerySet:
 
 
 def room_for_proposals(workspace: Workspace) -> int:
-    """Returns how many proposals of one kind to make: none while the index mixes several models' vectors."""
-    if not IndexState.objects.filter(workspace=workspace).exclude(model="").exists():
-        return 0
+    """Returns how many proposals of one kind to make."""
     waiting = open_items(workspace).filter(kind=Kind.DIGEST)[:MAX_WAITING].count()
     return min(MAX_OF_A_KIND_A_NIGHT, MAX_WAITING - waiting)
 

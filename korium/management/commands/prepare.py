@@ -5,14 +5,15 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, call_command
 from django.db import NotSupportedError, ProgrammingError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from memories.index.embedding import embedder
+from memories.index.model_change import follow_settings
 from memories.index.reranker import reranker
+from memories.index.transformer import MissingModelFileError, ModelUnavailableError
+from memories.models.index import ModelChoice
 
 
 class Command(BaseCommand):
@@ -24,8 +25,8 @@ class Command(BaseCommand):
     def handle(self, *, demo: bool, **_: Any) -> None:
         self.stderr.write("Preparing the embedding model and the database...", style_func=str)
         logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
-        _load("KORIUM_EMBEDDING_MODEL", embedder)
-        _load("KORIUM_RERANKER_MODEL", reranker)
+        _load("KORIUM_EMBEDDING", embedder)
+        _load("KORIUM_RERANKER", reranker)
         migrations = MigrationLoader(connection)
         squashed = {key for migration in migrations.disk_migrations.values() for key in migration.replaces}
         if unknown := sorted(migrations.applied_migrations.keys() - migrations.disk_migrations.keys() - squashed):
@@ -34,6 +35,7 @@ class Command(BaseCommand):
         # Migrating builds thousands of short-lived model classes. Collecting less often saves a quarter of its time.
         gc.set_threshold(100_000)
         call_command("migrate", interactive=False, verbosity=0)
+        follow_settings(ModelChoice.objects.all(), fetch=False)
         if demo:
             call_command("demo", stdout=self.stdout)
         call_command("first_admin_link", stdout=self.stdout)
@@ -53,10 +55,7 @@ def _create_vector_extension() -> None:
 def _load(variable: str, model: Callable[[], object]) -> None:
     try:
         model()
-    except ImproperlyConfigured:
-        raise
-    except Exception as error:  # The hub's client raises its own errors and its HTTP library's.
-        sys.exit(
-            f"Could not download or open the model {getattr(settings, variable)} ({type(error).__name__}); "
-            f"check the network, or set {variable} to a folder that holds it."
-        )
+    except MissingModelFileError as error:
+        sys.exit(f"{error} Check {variable}_MODEL, and set {variable}_FILE to its .onnx or .safetensors file.")
+    except ModelUnavailableError as error:
+        sys.exit(f"Could not download or open the model. {error} {variable}_MODEL can also name a folder.")

@@ -15,6 +15,7 @@ from memories.core.browse import Browse
 from memories.core.cards import as_cards
 from memories.extraction.entities import most_mentioned
 from memories.index.connection import packed_vector, unpack_vector
+from memories.index.entries import entry_vector
 from memories.models import Entry, Link, Memory
 from orgs.http.paging import paginate
 from orgs.models import Workspace
@@ -99,13 +100,10 @@ def _subjects(workspace: Workspace, memories: Sequence[Memory]) -> list[Subject]
 
 def _vectors(memory_ids: list[UUID]) -> dict[UUID, np.ndarray]:
     """Returns the vector of each memory's first passage."""
-    packed = packed_vector("embedding")
-    entries = Entry.objects.filter(memory__in=memory_ids, embedding__isnull=False).exclude(turn__gt=1)
+    entries = Entry.objects.filter(memory__in=memory_ids).exclude(turn__gt=1)
     openings = entries.order_by("memory_id", "start").distinct("memory_id")
-    vectors = {key: unpack_vector(binary) for key, binary in openings.values_list("memory", packed)}
-    # Between a change of model and a reindex, vectors differ in length.
-    length = max(map(len, vectors.values()), default=0)
-    return {key: vector for key, vector in vectors.items() if len(vector) == length}
+    rows = openings.values_list("memory", packed_vector(entry_vector()))
+    return {key: unpack_vector(binary) for key, binary in rows if binary}
 
 
 def _opening(memory: Memory) -> str:

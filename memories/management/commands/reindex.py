@@ -3,8 +3,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+from memories.index.model_change import finish_change, follow_settings
 from memories.index.rebuild import reindex
 from memories.models import Memory
+from memories.models.index import ModelChoice
 from orgs.access import OPERATOR, Right, access_path
 from orgs.commands import KoriumCommand
 from orgs.models import Workspace
@@ -17,12 +19,19 @@ class Command(KoriumCommand):
         parser.add_argument("workspace", nargs="?", metavar="ORG/WORKSPACE", help="by default, every workspace")
 
     def handle(self, *args: Any, workspace: str | None, **options: Any) -> None:
+        workspaces, choices = Workspace.objects.filter(index_state__isnull=False), ModelChoice.objects.all()
         if workspace:
-            ids = [access_path(OPERATOR, workspace, Right.READ).id]
-        else:
-            ids = list(Workspace.objects.filter(index_state__isnull=False).values_list("id", flat=True))
-        total = Memory.objects.current().filter(workspace__in=ids).count()
+            named = access_path(OPERATOR, workspace, Right.READ)
+            workspaces, choices = workspaces.filter(id=named.id), choices.filter(pk=named.organization_id)
+        served_by = dict(choices.values_list("pk", "serving"))
+        follow_settings(choices, fetch=True)
+        changing = [choice.pk for choice in choices.all() if choice.wanted_id != served_by.get(choice.pk)]
+        for organization_id in changing:
+            with tqdm(desc="Changing the model", unit=" passages") as bar:
+                for done, bar.total in finish_change(organization_id):
+                    bar.update(done - bar.n)
+        total = Memory.objects.current().filter(workspace__in=workspaces).count()
         with tqdm(total=total, unit=" memories") as bar:
-            for workspace_id in ids:
-                reindex(workspace_id, bar.update)
+            for each in workspaces:
+                reindex(each.id, bar.update, reuse_vectors=each.organization_id in changing)
         self.stdout.write(f"Reindexed {bar.n:,} memories.")

@@ -15,6 +15,7 @@ from memories.importing.local_files import checked_import
 from memories.importing.options import ImportOptions
 from memories.importing.pipeline import run_to_end
 from memories.importing.report import undo_state
+from memories.index.graph import graph_name
 from memories.models import IndexState, Link, Memory
 from memories.models.imports import ImportJob, ImportKey, ImportRelation, ImportRow
 from memories.models.review import ReviewItem
@@ -206,7 +207,9 @@ def test_one_file_is_not_imported_by_two_processes_at_once(cast, processes, samp
 def test_a_large_import_returns_with_the_vector_index_built(cast, run, lines, settings):
     def graph():
         with connection.cursor() as cursor:
-            cursor.execute("SELECT to_regclass(%s)::oid", [f"entry_graph_{cast.inner.id}"])
+            cursor.execute(
+                "SELECT to_regclass(%s)::oid", [graph_name(cast.inner.id, IndexState.objects.get().model_id)]
+            )
             return cursor.fetchone()[0]
 
     settings.KORIUM_EXACT_SCAN_LIMIT = 20

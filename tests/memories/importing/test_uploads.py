@@ -17,8 +17,9 @@ from memories.importing.jobs import ImportStopped
 from memories.importing.searchable import count_unsearchable, make_searchable
 from memories.importing.uploads import opened_upload
 from memories.index.tasks import EMBEDDING
-from memories.models import Entry, Memory
+from memories.models import Memory
 from memories.models.imports import ImportJob
+from memories.models.index import Embedding
 from memories.save import save_memory
 from memories.undo.undo import Work, undo
 from orgs.errors import Conflict, Forbidden, NotFound, TooLarge
@@ -167,12 +168,12 @@ def test_a_backup_cannot_name_an_author_from_another_organization(cast, samples)
 
 def test_make_searchable_rebuilds_a_missing_embedding(cast):
     save_memory(cast.member, cast.inner, Draft(text="The printer is upstairs."))
-    Entry.objects.update(embedding=None)
+    Embedding.objects.all().delete()
     with pytest.raises(Forbidden):
         make_searchable(cast.viewer, cast.inner)
     assert make_searchable(cast.member, cast.inner) == count_unsearchable(cast.viewer, cast.inner) == 1
     finish_jobs(EMBEDDING)
-    assert Entry.objects.filter(embedding__isnull=False).count() == 1
+    assert Embedding.objects.count() == 1
     assert count_unsearchable(cast.viewer, cast.inner) == 0
 
 

@@ -1,16 +1,16 @@
-"""The indexes follow the rows, through the worker, a change of model, a rebuild and a graph."""
+"""The indexes follow the rows, through the worker, a rebuild and a graph."""
 
-import shutil
 from io import StringIO
 
 import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from memories.index import graph, lookup, meaning, rebuild, tasks, version
-from memories.index.embedding import Embedder, model_folder, model_name
+from memories.index import graph, lookup, meaning, rebuild, tasks
+from memories.index.embedding import Embedder
 from memories.index.postings import unpack_postings
 from memories.models import Entry, IndexState, Memory, PostingBlock
+from memories.models.index import Embedding
 from tests.support.jobs import finish_jobs
 from tests.support.notes import Notes, days_ago, turns
 from tests.support.services import wait_until
@@ -27,6 +27,7 @@ def assert_postings_agree_with_entries(workspace):
     ]
     assert sorted(posted) == sorted((term, entry.number) for entry in entries for term in entry.terms)
     state = IndexState.objects.get(workspace=workspace)
+    assert state.foreign_count == sum(entry.foreign for entry in entries)
     assert (state.entry_count, state.total_length) == (len(entries), sum(entry.length for entry in entries))
 
 
@@ -43,6 +44,9 @@ def test_postings_follow_every_kind_of_change(notes):
     notes.save("Zebras cross here.", type="lesson", tags=["roads"])
     notes.save(turns=turns("One.", "Two."))
     notes.save(turns=turns("One.", "Two.", "Three."))
+    german = notes.save("Die Zebras gehen hier über die Straße, und das ist auch gut so.")
+    notes.save("Die Pferde gehen hier über die Straße, und das ist nicht gut.", replaces=german.id)
+    assert IndexState.objects.get().foreign_count == 1
     notes.save("Horses cross here.", replaces=old.id)
     assert_postings_agree_with_entries(notes.workspace)
     assert not PostingBlock.objects.filter(term__startswith="zebra").exists()
@@ -64,7 +68,7 @@ def test_sweep_finishes_what_a_lost_task_left(notes):
     memory = notes.saved(LONG).memory
     finish_jobs(tasks.EMBEDDING, tasks.GRAPH)
     assert Memory.objects.get(id=memory.id).indexed
-    assert not Entry.objects.filter(embedding__isnull=True).exists()
+    assert Embedding.objects.count() == Entry.objects.count()
     assert_postings_agree_with_entries(notes.workspace)
 
 
@@ -81,32 +85,11 @@ def test_reindex_repairs_a_damaged_index_and_gives_the_same_page(notes):
     assert_postings_agree_with_entries(notes.workspace)
 
 
-def test_after_a_change_of_model_search_says_so_and_goes_by_words_until_reindex(notes, settings, tmp_path):
-    cart = notes.save("Shoppers abandon their carts.")
-    settings.KORIUM_EMBEDDING_MODEL = str(shutil.copytree(model_folder(), tmp_path / "model"))
-    notes.save("The printer is upstairs.")
-    assert "reindex" in notes.search("carts").notice
-    assert (notes.found("carts"), notes.found("customers quit buying")) == ([cart.id], [])
-    reindex()
-    assert notes.search("carts").notice is None
-    assert notes.found("customers quit buying")[0] == cart.id
-
-
-def test_change_of_the_models_weights_starts_a_rebuild_by_itself(notes, monkeypatch):
-    cart = notes.save("Shoppers abandon their carts.")
-    assert not tasks.REBUILD.waiting()
-    monkeypatch.setattr(version, "model_revision", lambda: "another")
-    assert notes.search("carts").notice
-    finish_jobs(tasks.REBUILD)
-    assert notes.search("carts").notice is None
-    assert notes.found("customers quit buying") == [cart.id]
-
-
 def test_index_of_the_first_release_is_searched_and_filtered_while_it_is_rebuilt(notes, monkeypatch):
     old = [notes.save(f"The pump leaked in {bay}.", 400, tags=["Plant"]) for bay in ("spring", "winter")]
     Entry.objects.update(text=None, saved_at=None)
     PostingBlock.objects.filter(term__regex="^(\x01scope|\x01tag|\x02|\x03)").delete()
-    IndexState.objects.update(format=0, model=model_name())
+    IndexState.objects.update(format=0)
     scoped = notes.save("The pump is rented.", scope="north")
     monkeypatch.setattr(rebuild, "BATCH_MEMORIES", 1)
     monkeypatch.setattr(Embedder, "embed_all", lambda self, texts: {text: pytest.fail(text) for text in texts})
@@ -137,12 +120,13 @@ def large(transactional_db, notes, settings):
 
 
 def test_large_workspace_is_searched_through_its_own_graph(large, cast, notes):
-    assert IndexState.objects.get(workspace=notes.workspace).graph_dimensions == 384
-    statement = meaning._WALK.format(rows=graph.graph_rows(notes.workspace.id, 384), dimensions=384, depth=10)
+    index = IndexState.objects.get(workspace=notes.workspace)
+    assert index.graph_dimensions == 384
+    statement = meaning._WALK.format(rows=graph.graph_rows(index.pk, index.model_id), dimensions=384, depth=10)
     with connection.cursor() as cursor:
         cursor.execute("SET enable_sort = off")
         cursor.execute("EXPLAIN " + statement.replace(")b::", ")s::"), {"vector": str([1] * 384), "breadth": "60"})
-        assert f"entry_graph_{notes.workspace.id}" in str(cursor.fetchall())
+        assert graph.graph_name(index.pk, index.model_id) in str(cursor.fetchall())
         cursor.execute("RESET enable_sort")
     assert (
         page(notes, "broken instrument", limit=3),

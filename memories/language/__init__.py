@@ -1,0 +1,1 @@
+"""The choice of each organization between the English model and the one for many languages."""
