@@ -1,23 +1,28 @@
-"""mem0 and LanceDB behind one interface, loaded with given vectors and searched by text.
+"""mem0, LanceDB and Hindsight behind one interface: loaded with texts, and searched by text.
 
 Each is called as its own documentation shows, with its defaults, and embeds the query with Korium's embedder.
 """
 
+import asyncio
 import hashlib
 import os
 import uuid
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 import psycopg
 from numpy.typing import NDArray
 from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
 Vectors = NDArray[np.float32]
 Embed = Callable[[str], Vectors]
+Rerank = Callable[[str, Sequence[str]], dict[str, float]]
 
 
 class Mem0:
@@ -132,3 +137,102 @@ class LanceHybrid:
 
     def close(self) -> None:
         self._database.drop_table(self._table.name)
+
+
+class Turn(NamedTuple):
+    speaker: str
+    text: str
+    said_at: datetime
+
+
+class Hindsight:
+    """Hindsight's engine with no language model, in which mode it stores each item as it is.
+
+    It searches by meaning, words, links and dates, and reranks 300 candidates, as its REST route does by default.
+    """
+
+    name = "Hindsight"
+
+    def __init__(self, embed: Embed, rerank: Rerank, *, database_url: str) -> None:
+        # Its tables go in a database of their own, on the same server.
+        self._server, self._database = database_url, f"hindsight_{uuid.uuid4().hex}"
+        self._on_server("CREATE DATABASE {}")
+        os.environ.update(
+            HINDSIGHT_API_DATABASE_URL=_url_of(self._database, database_url),
+            HINDSIGHT_API_LLM_PROVIDER="none",
+            # Its default is 100, which is all that PostgreSQL allows.
+            HINDSIGHT_API_DB_POOL_MAX_SIZE="10",
+            # Or importing LiteLLM downloads a price list.
+            LITELLM_LOCAL_MODEL_COST_MAP="True",
+        )
+        from hindsight_api import MemoryEngine, RequestContext
+        from hindsight_api.engine.task_backend import SyncTaskBackend
+
+        self._loop, self._context, self._bank = asyncio.Runner(), RequestContext(), ""
+        self._engine = MemoryEngine(**_hindsight_models(embed, rerank), task_backend=SyncTaskBackend())
+        self._loop.run(self._engine.initialize())
+
+    def load(self, turns: Sequence[Turn]) -> None:
+        """Puts the turns in a new bank, which later searches read."""
+        self._bank = uuid.uuid4().hex
+        items = [
+            {
+                "content": f"{turn.speaker}: {turn.text}",
+                "event_date": turn.said_at,
+                # With no language model to extract them, only these two show its reranker a date and its graph a name.
+                "context": f"Said on {turn.said_at:%B} {turn.said_at.day}, {turn.said_at.year}",
+                "entities": [{"text": turn.speaker, "type": "PERSON"}],
+                "document_id": str(position),
+            }
+            for position, turn in enumerate(turns)
+        ]
+        self._loop.run(self._engine.retain_batch_async(self._bank, items, request_context=self._context))
+
+    def search(self, query: str, limit: int = 10) -> list[int]:
+        """Positions in the loaded turns, best first."""
+        from hindsight_api.engine.memory_engine import Budget
+
+        recalling = self._engine.recall_async(self._bank, query, budget=Budget.MID, request_context=self._context)
+        return [int(fact.document_id) for fact in self._loop.run(recalling).results[:limit]]
+
+    def close(self) -> None:
+        self._loop.run(self._engine.close())
+        self._loop.close()
+        self._on_server("DROP DATABASE {} WITH (FORCE)")
+
+    def _on_server(self, statement: str) -> None:
+        with psycopg.connect(self._server, autocommit=True) as server:
+            server.execute(sql.SQL(statement).format(sql.Identifier(self._database)))
+
+
+def _url_of(database: str, server_url: str) -> str:
+    """SQLAlchemy takes a socket's folder only as a parameter."""
+    parameters = {name: value for name, value in conninfo_to_dict(server_url).items() if name != "dbname"}
+    return f"postgresql:///{database}?{urlencode(parameters)}"
+
+
+def _hindsight_models(embed: Embed, rerank: Rerank) -> dict[str, Any]:
+    """Both run as Korium runs them, as int8 on every core. Hindsight's own PyTorch reranker is slower."""
+    from hindsight_api import CrossEncoderModel, Embeddings
+
+    class GivenEmbeddings(Embeddings):
+        provider_name = "korium"
+        dimension = len(embed("text"))
+
+        async def initialize(self) -> None:
+            pass
+
+        async def encode(self, texts: list[str]) -> list[list[float]]:
+            return [embed(text).tolist() for text in texts]
+
+    class GivenCrossEncoder(CrossEncoderModel):
+        provider_name = "korium"
+
+        async def initialize(self) -> None:
+            pass
+
+        async def predict(self, pairs: list[tuple[str, str]]) -> list[float]:
+            scores = rerank(pairs[0][0], [text for _, text in pairs])
+            return [scores[text] for _, text in pairs]
+
+    return {"embeddings": GivenEmbeddings(), "cross_encoder": GivenCrossEncoder()}

@@ -1,8 +1,9 @@
-"""Recall@10 on LoCoMo by question category: Korium's real search beside mem0 and LanceDB, in one run.
+"""Recall@10 on LoCoMo by question category: Korium's real search beside its peers, in one run.
 
     python -m benchmarks.recall locomo.json.gz [--reranker cross-encoder/ms-marco-MiniLM-L6-v2] [--no-peers]
+    python -m benchmarks.recall locomo.json.gz --hindsight --every 5
 
-The peers need benchmarks/requirements.txt.
+mem0 and LanceDB need benchmarks/requirements.txt, and Hindsight needs benchmarks/requirements-hindsight.txt.
 The file is a list of conversations, each with `name`, `transcripts` (`saved_at`, and `turns` of `id`, `speaker` and
 `text`) and `questions` (`question`, `category`, and `evidence`, the ids of the turns that answer it).
 """
@@ -15,8 +16,10 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from statistics import mean, median
@@ -28,14 +31,16 @@ from benchmarks import harness
 import numpy as np
 from django.test import override_settings
 
-from benchmarks.peers import LanceHybrid, Mem0
+from benchmarks.peers import Hindsight, LanceHybrid, Mem0, Turn
 from korium.launcher.home import Home
 from memories.core.drafts import Draft
 from memories.index.embedding import embedder
 from memories.index.rebuild import embed_memory
+from memories.index.reranker import Reranker
 from memories.save import save_memory
 
 CATEGORIES = {4: "Single-hop", 1: "Multi-hop", 2: "Temporal", 3: "Open-domain"}
+HINDSIGHTS_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 Conversation = dict[str, Any]
 Search = Callable[[str], list[str]]
@@ -71,19 +76,33 @@ def korium_searches(conversation: Conversation, reranker: str | None) -> Iterato
             yield "Korium with the reranker", ask
 
 
+def database_url() -> str:
+    return Home.current().environment()["DATABASE_URL"]
+
+
 def peer_searches(conversation: Conversation) -> Iterator[tuple[str, Search]]:
     turns = [turn for transcript in conversation["transcripts"] for turn in transcript["turns"]]
     texts = [f"{turn['speaker']}: {turn['text']}" for turn in turns]
     by_text = embedder().embed_all(texts)
     data = (texts, np.array([by_text[text] for text in texts]), embedder().embed)
-    database_url = Home.current().environment()["DATABASE_URL"]
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(LanceHybrid(*data, folder=Path(folder))) as lance,
-        closing(Mem0(*data, folder=Path(folder), database_url=database_url)) as mem0,
+        closing(Mem0(*data, folder=Path(folder), database_url=database_url())) as mem0,
     ):
         for peer in (lance, mem0):
             yield peer.name, lambda question, peer=peer: [turns[position]["id"] for position in peer.search(question)]
+
+
+def hindsight_searches(hindsight: Hindsight, conversation: Conversation) -> Iterator[tuple[str, Search]]:
+    turns = {
+        turn["id"]: Turn(turn["speaker"], turn["text"], datetime.fromisoformat(transcript["saved_at"]))
+        for transcript in conversation["transcripts"]
+        for turn in transcript["turns"]
+    }
+    hindsight.load(list(turns.values()))
+    ids = list(turns)
+    yield hindsight.name, lambda question: [ids[position] for position in hindsight.search(question)]
 
 
 def answer(search: Search, question: dict[str, Any]) -> Answer:
@@ -109,15 +128,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--reranker", metavar="MODEL", help="also measure Korium with this cross-encoder")
-    parser.add_argument("--no-peers", action="store_true")
+    peers = parser.add_mutually_exclusive_group()
+    peers.add_argument("--no-peers", action="store_true")
+    peers.add_argument("--hindsight", action="store_true", help="compare with Hindsight, not mem0 and LanceDB")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="ask every Nth question of a conversation")
+    parser.add_argument("--conversations", type=int, metavar="N", help="use only the first N, for a quick run")
     options = parser.parse_args()
-    conversations = json.loads(gzip.decompress(options.locomo.read_bytes()))
+    conversations = json.loads(gzip.decompress(options.locomo.read_bytes()))[: options.conversations]
 
     answers = defaultdict(list)
-    for conversation in conversations:
-        peers = () if options.no_peers else peer_searches(conversation)
-        for name, search in chain(korium_searches(conversation, options.reranker), peers):
-            answers[name] += [answer(search, question) for question in conversation["questions"]]
+    with ExitStack() as stack:
+        searchers = [partial(korium_searches, reranker=options.reranker)]
+        if options.hindsight:
+            rerank = Reranker(HINDSIGHTS_RERANKER, "model.safetensors").scores
+            hindsight = stack.enter_context(closing(Hindsight(embedder().embed, rerank, database_url=database_url())))
+            searchers.append(partial(hindsight_searches, hindsight))
+        elif not options.no_peers:
+            searchers.append(peer_searches)
+        for conversation in conversations:
+            for name, search in chain.from_iterable(searches(conversation) for searches in searchers):
+                answers[name] += [answer(search, question) for question in conversation["questions"][:: options.every]]
     print_table(answers)
 
 
