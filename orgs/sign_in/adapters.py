@@ -1,12 +1,14 @@
 import logging
+from copy import copy
 from hashlib import sha256
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialAccount, SocialLogin
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin, SocialToken
 from allauth.socialaccount.providers.base import AuthProcess
+from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest
@@ -37,6 +39,20 @@ class AccountAdapter(DefaultAccountAdapter):
         except OSError as error:
             # Only an address with an account gets this far, so the reply must not differ.
             logger.warning("A password reset could not be emailed: %s", type(error).__name__)
+
+
+class ProviderAdapter(OpenIDConnectOAuth2Adapter):
+    def complete_login(self, request: HttpRequest, app: SocialApp, token: SocialToken, **kwargs: Any) -> SocialLogin:
+        try:
+            return super().complete_login(request, app, token, **kwargs)
+        except OSError as error:
+            # AD FS refuses its own access token at userinfo (MSIS9921) if the client is registered as a web API too.
+            refused = getattr(getattr(error, "response", None), "status_code", None) == 401
+            if not (refused and kwargs["response"].get("id_token")):
+                raise
+        by_id_token = copy(app)
+        by_id_token.settings = app.settings | {"fetch_userinfo": False}
+        return super().complete_login(request, by_id_token, token, **kwargs)
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):

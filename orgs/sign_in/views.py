@@ -2,15 +2,18 @@ import logging
 from collections.abc import Callable
 
 from allauth.account import views as account_views
+from allauth.socialaccount.models import SocialApp
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect import views as oidc_views
 from django.conf import settings
 from django.core import mail
 from django.core.exceptions import ImproperlyConfigured
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from orgs.errors import MAIL_ERRORS, Unavailable
 from orgs.http.refusals import refusal_page
+from orgs.sign_in.adapters import ProviderAdapter
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +43,14 @@ def begin_single_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse
 
 
 def finish_single_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse:
-    return _through_provider(oidc_views.callback, request, provider_id)
+    return _through_provider(_callback, request, provider_id)
+
+
+def _callback(request: HttpRequest, provider_id: str) -> HttpResponse:
+    try:
+        return OAuth2CallbackView.adapter_view(ProviderAdapter(request, provider_id))(request)
+    except SocialApp.DoesNotExist:
+        raise Http404 from None
 
 
 def _through_provider(view: Callable[..., HttpResponse], request: HttpRequest, provider_id: str) -> HttpResponse:

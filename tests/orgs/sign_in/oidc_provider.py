@@ -24,6 +24,7 @@ class Provider(ThreadingHTTPServer):
         self.claims = {}
         # What /userinfo replies, if not the ID token's claims.
         self.userinfo = None
+        self.userinfo_status = 200
         self.challenges = {}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -44,7 +45,7 @@ class _Handler(BaseHTTPRequestHandler):
             )
             self.end_headers()
         elif url.path == "/userinfo":
-            self._reply(provider.userinfo or provider.claims)
+            self._reply(provider.userinfo or provider.claims, provider.userinfo_status)
         elif url.path == "/keys":
             key = jwt.algorithms.RSAAlgorithm.to_jwk(provider.key.public_key(), as_dict=True)
             self._reply({"keys": [key | {"kid": "only", "alg": "RS256"}]})

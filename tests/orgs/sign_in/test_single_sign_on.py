@@ -97,6 +97,19 @@ def test_ad_fs_names_the_person_only_in_the_id_token(cast, provider, sign_on, se
     assert sign_on(**claims, email_verified=None)[0] == cast.member.user
 
 
+def test_the_id_token_serves_when_ad_fs_refuses_its_own_access_token_at_userinfo(cast, provider, sign_on, settings):
+    settings.KORIUM_OIDC_TRUST_EMAIL = True
+    provider.userinfo, provider.userinfo_status = {"error": "server_error"}, 500
+    assert sign_on(None, upn=MEMBER, email_verified=None)[0] is None
+    provider.userinfo, provider.userinfo_status = {"error": "invalid_token", "error_description": "MSIS9921"}, 401
+    assert sign_on(None, upn=MEMBER, email_verified=None, aud="another client")[0] is None
+    assert sign_on(None, upn=MEMBER, email_verified=None)[0] == cast.member.user
+
+
+def test_callback_of_a_provider_that_is_not_configured_is_not_found(db, client):
+    assert client.get("/accounts/oidc/other/login/callback/").status_code == 404
+
+
 def test_never_attaches_to_an_account_that_has_not_proved_its_address(cast, sign_on):
     User.objects.filter(email=MEMBER).update(confined_to=cast.organization)
     user, page = sign_on(MEMBER)
