@@ -80,7 +80,10 @@ def take_turn(organization_id: int, kinds: Sequence[JobKind[Any]]) -> bool:
     """Steps each kind in rotation until the turn is over. Returns whether work may be left."""
     deadline = time.monotonic() + TURN_SECONDS
     resting: dict[str, list[Any]] = {kind.name: [] for kind in kinds}
-    while [kind for kind in kinds if _step_one(kind, organization_id, resting[kind.name])]:
+    # A kind is asked again only while it moves. All are asked once more at the end, as one may have fed another.
+    while moving := [kind for kind in kinds if _step_one(kind, organization_id, resting[kind.name])]:
+        while moving and time.monotonic() <= deadline:
+            moving = [kind for kind in moving if _step_one(kind, organization_id, resting[kind.name])]
         if time.monotonic() > deadline:
             return True
     return False

@@ -33,6 +33,19 @@ def test_a_turn_does_one_organizations_work_and_ends_when_its_time_is_up(cast, m
     assert done() == {"acme", "platform"}
 
 
+def test_a_kind_with_no_work_is_not_asked_on_every_round_but_is_before_the_turn_ends(cast):
+    for _ in range(6):
+        cast.new_workspace()
+    asked = []
+
+    def waiting():
+        asked.append(len(done()))
+        return Workspace.objects.none()
+
+    assert not take_turn(cast.organization.id, [JobKind("idle", waiting, finish, "organization"), kind_of(finish)])
+    assert asked == [0, 8]
+
+
 def test_a_failing_job_is_logged_once_a_turn_and_holds_up_no_other(cast, caplog):
     with caplog.at_level(logging.ERROR):
         assert not take_turn(cast.organization.id, [kind_of(lambda row: 1 / 0 if row.is_top else finish(row))])
