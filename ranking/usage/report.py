@@ -21,6 +21,7 @@ from ranking.models import SearchRecord
 from ranking.models.tuning import Question
 from ranking.models.usage import DailySearches, RecallCount, SearchFeedback, UnansweredQuestion
 from ranking.search.records import KEPT_FOR
+from ranking.tuning.questions import tidied
 from ranking.usage.fade_effect import brought_onto_page, put_first
 from ranking.usage.schemas import (
     Activity,
@@ -141,7 +142,7 @@ def _feedback(workspace: Workspace) -> FeedbackSummary:
     rows = list(given.filter(search__query__gt="").select_related("search").order_by("-given_at")[:ROWS_SHOWN])
     about = {row: row.memory_id or _first_relevant(row.search) for row in rows}
     memories = _cards(workspace, filter(None, about.values()))
-    queries = {row: " ".join(row.search.query.split()) for row in rows}
+    queries = {row: tidied(row.search.query) for row in rows}
     saved = set(
         Question.objects.filter(workspace=workspace, query__in=queries.values()).values_list("query", flat=True)
     )
