@@ -239,17 +239,12 @@ def listed_rights(actor: Actor, workspace: Any) -> frozenset[Right]:
     return _rights(actor, workspace, _Standing(workspace.granted, workspace.administers))
 
 
-def workspace_rights(actor: Actor, organization: Organization | None = None) -> dict[Workspace, frozenset[Right]]:
-    """Returns the actor's rights by workspace, in one query. Sorted by organization, top first and personal last."""
+def readable_workspaces(actor: Actor, organization: Organization | None = None) -> QuerySet[Workspace]:
+    """Returns the workspaces that the actor can read. They are sorted by organization, top first and personal last."""
     reached = reached_workspaces(actor).filter(Q(organization=organization) if organization else Q())
     place = Case(When(kind=Workspace.Kind.TOP, then=0), When(owner=None, then=1), default=2)
-    ordered = reached.order_by("organization__name", "organization_id", place, "name", "id")
-    return {workspace: rights for workspace in ordered if (rights := listed_rights(actor, workspace))}
-
-
-def readable_workspaces(actor: Actor, organization: Organization | None = None) -> list[Workspace]:
-    """Returns the workspaces that the actor can read, in one organization or in all."""
-    return [workspace for workspace, rights in workspace_rights(actor, organization).items() if Right.READ in rights]
+    readable = reached.filter(_has_role(actor.user, Role.VIEWER)) if actor.user else reached
+    return readable.order_by("organization__name", "organization_id", place, "name", "id")
 
 
 def workspaces_with_role(actor: Actor, least: Role) -> QuerySet[Workspace]:

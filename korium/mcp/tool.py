@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, get_type_hints
 from uuid import UUID
 
+from django.db.models import QuerySet
 from mcp import types
 from pydantic import BaseModel, Field
 
@@ -95,17 +96,17 @@ def _workspace(actor: Actor, name: str | None) -> Workspace:
 
 def _only_workspace(actor: Actor) -> Workspace:
     reached = readable_workspaces(actor)
-    if len(reached) > 1:
+    if reached[1:].exists():
         raise Invalid.of("workspace", f"Name one, as there is no default. {_choices(reached)}")
     if not reached:
-        for workspace in readable_workspaces(Actor(actor.user)):
+        for workspace in readable_workspaces(Actor(actor.user))[:1]:
             require(actor, workspace, Right.READ)  # Raises with the reason, such as memory being switched off.
         raise Forbidden(_choices(reached))
     return reached[0]
 
 
-def _choices(reached: list[Workspace]) -> str:
-    if not reached:
+def _choices(reached: QuerySet[Workspace]) -> str:
+    if not (count := reached.count()):
         return "This token reaches no workspace. Ask a person for a new one."
-    more = f" and {len(reached) - WORKSPACES_NAMED} more" if len(reached) > WORKSPACES_NAMED else ""
+    more = f" and {count - WORKSPACES_NAMED} more" if count > WORKSPACES_NAMED else ""
     return f"This token reaches: {', '.join(workspace.path for workspace in reached[:WORKSPACES_NAMED])}{more}."

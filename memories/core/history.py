@@ -5,13 +5,15 @@ A memory has one successor at most, and only a current memory can succeed anothe
 
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from memories.core.changes import Change
 from memories.core.drafts import MAX_FILES, MAX_TAGS
 from memories.core.errors import ConflictWith
 from memories.core.repeats import current_twin
-from memories.models import Memory
+from memories.core.steps import Linked, Unlinked
+from memories.models import Link, Memory
 from memories.types import Status
 from orgs.errors import Conflict
 
@@ -107,6 +109,15 @@ def make_current(change: Change, memory: Memory, replacing: Memory | None = None
 
 
 def _move_links(change: Change, old: Memory, new: Memory) -> None:
-    for link in old.links.select_related("target").defer("target__text", "target__metadata").order_by("id"):
-        change.unlink(old, link.target)
-        change.link(new, link.target)
+    """In a few statements, since a page that lists a wiki's contents may have thousands."""
+    if not (targets := list(old.links.order_by("id").values_list("target", flat=True))):
+        return
+    Link.objects.filter(Q(source=old) | Q(target=old)).delete()
+    held = {new.id, *new.links.values_list("target", flat=True)}
+    links = []
+    for target in targets:
+        change.steps.append(Unlinked(memories=[str(old.id), str(target)]))
+        if target not in held:
+            links += [Link(source_id=new.id, target_id=target), Link(source_id=target, target_id=new.id)]
+            change.steps.append(Linked(memories=[str(new.id), str(target)]))
+    Link.objects.bulk_create(links)

@@ -1,6 +1,6 @@
 """Finds the memories that hold another's text, or something made from it."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from uuid import UUID
 
 from django.db import connection
@@ -50,7 +50,7 @@ def sources_of(ids: Ids) -> Ids:
     return _ids(Origin.objects.filter(memory__in=ids), "source") - ids
 
 
-def with_same_words(workspaces: Sequence[Workspace], ids: Ids) -> QuerySet[Memory]:
+def with_same_words(workspaces: Iterable[Workspace], ids: Ids) -> QuerySet[Memory]:
     """Returns the memories in those workspaces with the words and scope of one of them, whatever their title or key."""
     digests = list(Memory.objects.filter(id__in=ids).values_list("digest", "wording_digest"))
     same = Q(digest__in=[digest for digest, _ in digests])

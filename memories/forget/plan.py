@@ -123,7 +123,7 @@ def preview_forgetting(actor: Actor, workspace: Workspace, relatives: Relatives,
     forgotten = Forgotten(workspace, plan.memories, actor.user)
     traces = {trace.name: count for trace in TRACES if (count := trace.find(forgotten).count())}
     listed = {memory.id for memory in relatives.versions + relatives.near_copies}
-    others = [other for other in readable_workspaces(actor, workspace.organization) if other != workspace]
+    others = readable_workspaces(actor, workspace.organization).exclude(pk=workspace.pk)
     elsewhere = _listed(copies.with_same_words(others, plan.ids)).select_related("workspace__organization")
     return Preview(plan, traces, list(_rows(copies.sources_of(plan.ids) - listed)), list(elsewhere))
 

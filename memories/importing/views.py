@@ -22,13 +22,14 @@ from memories.importing.searchable import count_unsearchable, make_searchable
 from memories.importing.sync import TooManyGone
 from memories.models.imports import ImportJob, ImportState, RowOutcome
 from memories.types import MemoryType
-from orgs.access import Actor, Right, can, find_workspace, workspace_rights
+from orgs.access import Actor, Right, can, find_workspace, workspaces_with_role
 from orgs.errors import Conflict, Invalid, TooLarge
 from orgs.http.forms import filled_in
 from orgs.http.page_views import workspace_page
 from orgs.http.paging import paginate
+from orgs.http.workspace_menu import menu, slug_chosen
 from orgs.inputs import parse
-from orgs.models import Workspace
+from orgs.models import Role, Workspace
 
 _RECENT_IMPORTS = 10
 _SHOWN_REFUSALS = 100
@@ -48,16 +49,11 @@ def import_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> Htt
             errors, status = error.fields.get("file") or [error.readable], error.status
         except (TooLarge, Conflict) as error:
             errors, status = [error.readable], error.status
-    rights = workspace_rights(actor, workspace.organization)
-    readable = [place for place, held in rights.items() if Right.READ in held]
+    readable = workspaces_with_role(actor, Role.VIEWER).filter(organization=workspace.organization_id)
     recent = imports.own_imports(actor).filter(workspace__in=readable)[:_RECENT_IMPORTS]
     context = {
         "workspace": workspace,
-        # A viewer can choose only their personal workspace, which is therefore first.
-        "targets": sorted(
-            (place for place in rights if Right.CURATE in rights[place]), key=lambda w: not w.is_personal
-        ),
-        "chosen": request.POST.get("target") or workspace.slug,
+        "targets": menu(actor, workspace, "import", slug_chosen(request, "import") or workspace.slug),
         "form": request.POST,
         "types": [label.value for label in MemoryType],
         "errors": errors,
@@ -72,7 +68,7 @@ def import_page(request: HttpRequest, actor: Actor, workspace: Workspace) -> Htt
 def _upload(request: HttpRequest, actor: Actor, workspace: Workspace) -> ImportJob:
     if not (file := request.FILES.get("file")):
         raise Invalid.of("file", "Choose a file to import.")
-    target = find_workspace(actor, workspace.organization.slug, request.POST.get("target") or "me")
+    target = find_workspace(actor, workspace.organization.slug, slug_chosen(request, "import") or "me")
     tags = [tag.strip().removeprefix("#") for tag in request.POST.get("tags", "").split(",") if tag.strip(" #")]
     options = parse(ImportOptions, filled_in(request.POST, "sync", "type", "scope") | {"tag": tags})
     return imports.upload_file(actor, target, file, file.name or "", options, modified=_file_time(request))

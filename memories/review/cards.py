@@ -2,12 +2,26 @@
 
 from dataclasses import dataclass
 
+from django.db import connection
+from django.db.models.functions import Left
+
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
 from memories.review.queue import OPENING_CHARACTERS, existing_of
 from memories.review.verdicts import Verdict, verdicts_for, verdicts_for_admins
 from memories.review.word_diff import marked_pair
 
+_BLOCK_BYTES = 6000
+# As bytes, which are cut without counting characters. OFFSET 0 has each text converted only once.
+_AROUND_FIRST_DIFFERENCE = """
+    SELECT substr(old, start, 3 * %(block)s), substr(new, start, 3 * %(block)s) FROM (
+        SELECT convert_to(o.text, 'UTF8') AS old, convert_to(n.text, 'UTF8') AS new
+        FROM memories_memory o, memories_memory n WHERE o.id = %(old)s AND n.id = %(new)s OFFSET 0
+    ) texts, LATERAL (
+        SELECT greatest(1, min(at) - %(block)s) AS start
+        FROM generate_series(1, greatest(length(old), length(new)), %(block)s) at
+        WHERE substr(old, at, %(block)s) <> substr(new, at, %(block)s)
+    ) first_difference"""
 _KEYS = {
     Verdict.CONFIRM: "c",
     Verdict.REJECT: "r",
@@ -77,18 +91,24 @@ def _sides(item: ReviewItem, other: Memory | None) -> list[Side]:
     new = vars(item)["memory_opening"]
     if other is None:
         return [Side("Is this still true?" if item.kind == Kind.STALE else "Proposed memory", item.memory, new)]
-    old = vars(item)["other_opening"] if other.id == item.other_id else _whole_text(other)[:OPENING_CHARACTERS]
-    if max(len(old), len(new)) < OPENING_CHARACTERS:
-        before, after = marked_pair(old, new)
-    else:
-        before, after = marked_pair(_whole_text(other), _whole_text(item.memory))
+    old = vars(item)["other_opening"] if other.id == item.other_id else _opening(other)
+    long = max(len(old), len(new)) >= OPENING_CHARACTERS
+    before, after = marked_pair(*(_around_first_difference(other, item.memory) if long else (old, new)))
     existing, proposed = _HEADINGS.get(item.kind, ("Existing fact", "Proposed correction"))
     return [Side(existing, other, old, before), Side(proposed, item.memory, new, after)]
 
 
-def _whole_text(memory: Memory) -> str:
-    """Reads the text without keeping it on the memory, so that a page holds one long pair at a time."""
-    return Memory.objects.filter(id=memory.id).values_list("text", flat=True).first() or ""
+def _opening(memory: Memory) -> str:
+    return Memory.objects.filter(id=memory.id).values_list(Left("text", OPENING_CHARACTERS), flat=True).first() or ""
+
+
+def _around_first_difference(old: Memory, new: Memory) -> tuple[str, str]:
+    """Reads, of two texts that may be a megabyte each, the block in which they first differ and its neighbours."""
+    with connection.cursor() as cursor:
+        cursor.execute(_AROUND_FIRST_DIFFERENCE, {"old": old.id, "new": new.id, "block": _BLOCK_BYTES})
+        before, after = cursor.fetchone() or (b"", b"")
+    # A block may begin or end within a character.
+    return bytes(before).decode(errors="ignore"), bytes(after).decode(errors="ignore")
 
 
 def _effect(item: ReviewItem, other: Memory | None) -> str:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from orgs.access import Actor
 from orgs.errors import Forbidden, Invalid, NotFound
+from orgs.http.listings import listing
 from orgs.http.page_views import person_page
 from orgs.http.workspace_picker import token_workspaces
 from orgs.inputs import parse
@@ -17,7 +18,7 @@ from orgs.tokens import tokens
 
 @person_page
 def account_page(request: HttpRequest, actor: Actor) -> HttpResponse:
-    context: dict[str, Any] = {"workspaces": token_workspaces(actor), "tokens": tokens.personal_tokens(actor)}
+    context: dict[str, Any] = {"workspaces": token_workspaces(actor)}
     if request.method == "POST":
         typed = {
             "name": request.POST.get("name", ""),
@@ -30,6 +31,7 @@ def account_page(request: HttpRequest, actor: Actor) -> HttpResponse:
             context |= {"errors": error.fields, "typed": typed}
         except (NotFound, Forbidden) as error:
             context |= {"errors": {"workspace": [error.message]}, "typed": typed}
+    context["tokens"] = listing(request, "tokens", tokens.personal_tokens(actor), ("-id",), ("name",))
     return render(request, "orgs/tokens/account.html", context, status=400 if "errors" in context else 200)
 
 

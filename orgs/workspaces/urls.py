@@ -5,6 +5,7 @@ from orgs.workspaces import api, views
 pages = [
     path("members/workspace/", views.change_workspace, name="workspace-change"),
     path("workspace-choices/<slug:field>/", views.workspace_choices, name="workspace-choices"),
+    path("workspace-options/<slug:purpose>/", views.workspace_options, name="workspace-options"),
 ]
 rest = [path("", api.OneWorkspace.as_view(), name="api-workspace")]
 site = [

@@ -22,6 +22,7 @@ from orgs.errors import Invalid, KoriumError
 from orgs.http.listings import listing, matching
 from orgs.http.page_views import person_page, workspace_page
 from orgs.http.refusals import refusal_as_message, refusal_page
+from orgs.http.workspace_menu import searched_menu
 from orgs.http.workspace_picker import choosable, picker, ticked_slugs
 from orgs.inputs import parse
 from orgs.members import members
@@ -109,3 +110,9 @@ def workspace_choices(request: HttpRequest, actor: Actor, workspace: Workspace, 
     found = picker(field, matching(request, rows, ("name", "slug")))
     context = {"picker": found.ticking(list(rows.filter(slug__in=ticked_slugs(request, field))))}
     return render(request, "orgs/http/_workspace_choices.html", context)
+
+
+@workspace_page(Right.READ)
+def workspace_options(request: HttpRequest, actor: Actor, workspace: Workspace, purpose: str) -> HttpResponse:
+    context = {"menu": searched_menu(request, actor, workspace, purpose)}
+    return render(request, "orgs/http/_workspace_options.html", context)

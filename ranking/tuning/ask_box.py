@@ -1,6 +1,6 @@
 """Choosing the workspace in which a question typed on the Settings page is asked."""
 
-from collections.abc import Sequence
+from django.db.models import QuerySet
 
 from memories.models import IndexState
 from orgs.access import Actor
@@ -9,15 +9,15 @@ from ranking.queries import MAX_ALSO, Query
 from ranking.search.search import retrieve
 
 MOST_OFFERED = 8
+# Each move of the slider searches them again.
+MOST_SEARCHED = 40
 
 
-def workspaces_that_answer(actor: Actor, covered: Sequence[Workspace], query: str) -> list[Workspace]:
-    """Returns those that hold a result which is not weak, the closest first."""
-    if len(covered) == 1:
-        return list(covered)
-    filled = set(IndexState.objects.filter(workspace__in=covered, entry_count__gt=0).values_list("pk", flat=True))
-    by_id = {workspace.id: workspace for workspace in covered if workspace.id in filled}
-    searched, found = list(by_id.values()), []
+def workspaces_that_answer(actor: Actor, covered: QuerySet[Workspace], query: str) -> list[Workspace]:
+    """Returns those that hold a result which is not weak, the closest first. Only the fullest are searched."""
+    filled = IndexState.objects.filter(workspace__in=covered, entry_count__gt=0).order_by("-entry_count", "pk")
+    searched, found = list(covered.filter(pk__in=filled.values("pk")[:MOST_SEARCHED])), []
+    by_id = {workspace.id: workspace for workspace in searched}
     for start in range(0, len(searched), MAX_ALSO + 1):
         first, *others = searched[start : start + MAX_ALSO + 1]
         retrieval = retrieve(actor, first, Query(query=query, also=[other.slug for other in others]))

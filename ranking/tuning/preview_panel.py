@@ -1,6 +1,6 @@
 """What the Settings page shows of a preview."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any
@@ -11,10 +11,10 @@ from django.utils import timezone
 from pydantic import AfterValidator
 
 from memories.index.hit import Hit
-from orgs.access import Actor, Right, workspace_rights
+from orgs.access import Actor, Right, listed_rights, reached_workspaces
 from orgs.errors import Invalid
 from orgs.http.forms import filled_in
-from orgs.inputs import Input, parse
+from orgs.inputs import STORABLE, Input, parse
 from orgs.models import Workspace
 from ranking.fade.loss_chart import loss_chart
 from ranking.fade.setting import Setting, stored_setting
@@ -38,6 +38,7 @@ class Asked(Input):
     """A query typed on the page, and the way further down for its answer."""
 
     q: Annotated[QueryText, AfterValidator(tidied)] | None = None
+    within: Annotated[str, STORABLE] | None = None
     deeper: PageSize | None = None
     find: QueryText | None = None
 
@@ -97,9 +98,9 @@ def opening(hit: Hit) -> str:
     return text if len(text) <= OPENING_CHARACTERS else f"{text[:OPENING_CHARACTERS]}…"
 
 
-def curated_by(actor: Actor, workspace: Workspace) -> set[Workspace]:
-    held = workspace_rights(actor, workspace.organization)
-    return {place for place, rights in held.items() if Right.CURATE in rights}
+def curated_among(actor: Actor, places: Iterable[Workspace]) -> set[Workspace]:
+    reached = reached_workspaces(actor).filter(pk__in={place.pk for place in places})
+    return {place for place in reached if Right.CURATE in listed_rights(actor, place)}
 
 
 def look_ahead_choices() -> dict[str, str]:
@@ -114,15 +115,15 @@ def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str,
         values = filled_in(parameters, "enabled", "strength", "as_of")
         # A form without the switch tries its strength with Memories Fade on.
         trial = parse(Trial, {"enabled": True, **values} if "strength" in values else values)
-        asked = parse(Asked, filled_in(parameters, "q", "deeper", "find"))
+        asked = parse(Asked, filled_in(parameters, "q", "within", "deeper", "find"))
     except Invalid as error:
         return context | {"preview_error": " ".join(message for field in error.fields.values() for message in field)}
 
     now = stored_setting(workspace.organization_id)
     tried = trial.applied_to(now)
-    curated = curated_by(actor, workspace)
     questions = covered_questions(actor, workspace)
     page = Paginator(questions, QUESTIONS_SHOWN).get_page(parameters.get("questions"))
+    curated = curated_among(actor, (question.workspace for question in page))
     saved = [ShownComparison.of(compare(actor, q, now, trial), RESULTS_SHOWN, q.workspace in curated) for q in page]
     answered = [question for question in questions if question.answers]
     ranks = answer_ranks(actor, answered[:MOST_AT_ONCE], now, trial)
@@ -142,11 +143,13 @@ def preview_context(actor: Actor, workspace: Workspace, parameters: Mapping[str,
     if asked.q:
         same = {question.workspace: question for question in questions if question.query == asked.q}
         covered = covered_workspaces(actor, workspace)
-        offered = list(dict.fromkeys([*same, *workspaces_that_answer(actor, covered, asked.q)])) or [workspace]
-        place = next((place for place in covered if place.slug == parameters.get("within")), offered[0])
+        among_several = covered.exclude(pk=workspace.pk).exists()
+        answering = workspaces_that_answer(actor, covered, asked.q) if among_several else []
+        offered = list(dict.fromkeys([*same, *answering])) or [workspace]
+        place = (asked.within and covered.filter(slug=asked.within).first()) or offered[0]
         comparison = compare(actor, same.get(place) or SavedQuestion(0, place, asked.q, []), now, trial)
-        context["asked"] = ShownComparison.of(comparison, PAGE, place in curated)
-        context["asked_among_several"] = len(covered) > 1
+        context["asked"] = ShownComparison.of(comparison, PAGE, bool(curated_among(actor, [place])))
+        context["asked_among_several"] = among_several
         context["other_places"] = [other for other in offered if other != place]
         if asked.deeper or asked.find:
             context["further"] = _further_down(actor, comparison, asked, now)

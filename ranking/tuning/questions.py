@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from typing import Annotated
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from memories.core.credentials import mask_credentials
 from memories.index.entries import lock_index
 from memories.index.hit import Hit
 from memories.models import Memory
-from memories.types import Status
 from orgs import audit
 from orgs.access import Actor, Right, is_organization_admin, readable_workspaces, require
 from orgs.errors import Conflict, Invalid, NotFound
@@ -27,6 +26,12 @@ from ranking.score import Candidate
 MAX_QUESTIONS = 1000
 MAX_ANSWERS = 20
 QUESTION_ACTIONS = SAVED, CHANGED, REMOVED = "question.saved", "question.changed", "question.removed"
+_CURRENT_VERSIONS = """
+    WITH RECURSIVE later AS (
+        SELECT id AS marked, id, status, replaced_by_id FROM memories_memory WHERE id = ANY(%s::uuid[])
+        UNION ALL
+        SELECT marked, m.id, m.status, m.replaced_by_id FROM memories_memory m JOIN later ON m.id = later.replaced_by_id
+    ) SELECT marked, id FROM later WHERE status = 'current'"""
 
 
 class Expected(Input):
@@ -133,23 +138,22 @@ def get_question(actor: Actor, workspace: Workspace, question_id: int) -> SavedQ
     raise NotFound("This workspace has no such question.")
 
 
-def covered_workspaces(actor: Actor, workspace: Workspace) -> list[Workspace]:
+def covered_workspaces(actor: Actor, workspace: Workspace) -> QuerySet[Workspace]:
     """The workspaces that tuning here covers. One strength serves all, so the top one's admins get every shared one."""
     if _covers_organization(actor, workspace):
-        return [place for place in readable_workspaces(actor, workspace.organization) if not place.is_personal]
-    return [workspace]
+        return readable_workspaces(actor, workspace.organization).filter(owner=None)
+    return Workspace.objects.filter(pk=workspace.pk).select_related("organization")
 
 
 def has_questions(actor: Actor, workspace: Workspace) -> bool:
     _require_reader(actor, workspace)
-    if _covers_organization(actor, workspace):
-        return Question.objects.filter(workspace__organization=workspace.organization, workspace__owner=None).exists()
-    return Question.objects.filter(workspace=workspace).exists()
+    return Question.objects.filter(workspace__in=covered_workspaces(actor, workspace)).exists()
 
 
 def covered_questions(actor: Actor, workspace: Workspace, only: Collection[int] | None = None) -> list[SavedQuestion]:
     _require_reader(actor, workspace)
-    covered = covered_workspaces(actor, workspace)
+    with_questions = Exists(Question.objects.filter(workspace=OuterRef("pk")))
+    covered = list(covered_workspaces(actor, workspace).filter(with_questions))
     rows = Question.objects.filter(workspace__in=covered).defer("contest").order_by("id")
     return as_saved(rows if only is None else rows.filter(id__in=only), covered)
 
@@ -184,15 +188,11 @@ def _followed(row: Answer, current: dict[UUID, UUID]) -> Expected | None:
 
 def _current_versions(memory_ids: Collection[UUID]) -> dict[UUID, UUID]:
     """Maps each memory to its current version. One that has none is left out."""
-    current: dict[UUID, UUID] = {}
-    reached = {memory_id: memory_id for memory_id in memory_ids}
-    while reached:
-        rows = Memory.objects.filter(id__in=reached.values()).values_list("id", "status", "replaced_by_id")
-        searched = {memory_id for memory_id, status, _ in rows if status == Status.CURRENT}
-        successors = {memory_id: successor for memory_id, _, successor in rows if successor}
-        current |= {marked: now for marked, now in reached.items() if now in searched}
-        reached = {marked: successors[now] for marked, now in reached.items() if now in successors}
-    return current
+    if not memory_ids:
+        return {}
+    with connection.cursor() as cursor:
+        cursor.execute(_CURRENT_VERSIONS, [list(memory_ids)])
+        return dict(cursor.fetchall())
 
 
 def _check_answers(workspace: Workspace, expected: Sequence[Expected]) -> None:

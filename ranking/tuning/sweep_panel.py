@@ -13,7 +13,7 @@ from ranking.fade.charts import Chart, Line, Mark
 from ranking.tuning.diagnosis import Cause, Diagnosis, diagnose
 from ranking.tuning.diagnosis_text import Wording
 from ranking.tuning.jobs import latest_job, sweep_at_once
-from ranking.tuning.preview_panel import curated_by
+from ranking.tuning.preview_panel import curated_among
 from ranking.tuning.questions import covered_questions
 from ranking.tuning.retrievals import STRENGTHS
 from ranking.tuning.sweep import Findings
@@ -43,7 +43,7 @@ def findings_context(actor: Actor, workspace: Workspace, parameters: Mapping[str
 
     unanswered = [question for question in questions if not question.answers]
     page = Paginator(unanswered + findings.missed, MISSES_SHOWN).get_page(parameters.get("misses"))
-    curated = curated_by(actor, workspace)
+    curated = curated_among(actor, (question.workspace for question in page))
     diagnoses = [diagnose(actor, question, seen.setting) for question in page]
     by_workspace = findings.by_workspace()
     return context | {

@@ -42,9 +42,10 @@ def archiving_preview(request: HttpRequest, actor: Actor, workspace: Workspace) 
     previews = preview_archiving(actor, workspace, timezone.now().date(), exact="exact" in request.GET)
     context = {
         "workspace": workspace,
-        "previews": [(preview, with_cards(preview.examples)) for preview in previews if preview.total],
-        "estimated": any(preview.estimated for preview in previews),
-        "total": sum(preview.total for preview in previews),
+        "previews": [(preview, with_cards(preview.examples)) for preview in previews.shown],
+        "more_workspaces": previews.more_workspaces,
+        "estimated": previews.estimated,
+        "total": previews.total,
         "archiving": archiving_is_on(workspace.organization_id),
         "can_switch": can(actor, workspace, Right.CHANGE_SETTINGS),
     }

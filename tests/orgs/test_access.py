@@ -11,13 +11,13 @@ from orgs.access import (
     access_path,
     can,
     is_support,
+    listed_rights,
     may_change_pinned,
     organization_admins,
     reached_workspaces,
     readable_workspaces,
     require,
     rights_in,
-    workspace_rights,
     workspaces_with_role,
 )
 from orgs.errors import Forbidden, Invalid, NotFound
@@ -27,6 +27,10 @@ from orgs.roles import store_role
 VIEWER = {Right.SEE_SETTINGS, Right.READ}
 MEMBER = VIEWER | {Right.SAVE, Right.CURATE}
 ADMIN = MEMBER | {Right.MANAGE, Right.ADMINISTER}
+
+
+def workspace_rights(actor):
+    return {workspace: listed_rights(actor, workspace) for workspace in reached_workspaces(actor)}
 
 
 def test_each_role_has_exactly_its_rights(cast):
@@ -58,14 +62,14 @@ def test_listing_rights_agrees_with_checking_them_one_by_one(cast):
     for actor in (cast.admin, cast.member, cast.viewer, cast.inner_admin, cast.agent, cast.outsider, limited, *tokens):
         checked = {workspace: rights_in(actor, workspace) for workspace in Workspace.objects.all()}
         assert workspace_rights(actor) == {workspace: rights for workspace, rights in checked.items() if rights}
-        assert set(reached_workspaces(actor)) == set(workspace_rights(actor))
+        assert set(readable_workspaces(actor)) == {place for place, held in checked.items() if Right.READ in held}
 
 
 def test_readable_workspaces_run_from_top_to_personal(cast):
     first_by_name = cast.new_workspace("aardvark")
     expected = [cast.top, first_by_name, cast.inner, cast.personal(cast.member)]
-    assert readable_workspaces(cast.member, cast.organization) == expected
-    assert readable_workspaces(cast.inner_admin) == [first_by_name, cast.inner, cast.personal(cast.inner_admin)]
+    assert list(readable_workspaces(cast.member, cast.organization)) == expected
+    assert list(readable_workspaces(cast.inner_admin)) == [first_by_name, cast.inner, cast.personal(cast.inner_admin)]
 
 
 def test_outsider_gets_not_found_and_insider_forbidden(cast):

@@ -14,6 +14,7 @@ from korium.web.memory.freshness import freshness_in_words
 from korium.web.memory.note_text import note_text
 from korium.web.typed_fields import text_and_tags
 from memories.core.cards import as_cards
+from memories.core.changes import NO_SUCH_MEMORY
 from memories.core.credential_warning import credential_warning
 from memories.core.drafts import Draft
 from memories.core.saved import Saved
@@ -25,12 +26,13 @@ from memories.edit.workspace_copy import Destination, copy_memory
 from memories.models import Memory
 from memories.save import save_memory
 from memories.types import Status
-from orgs.access import Actor, Right, can, workspaces_with_role
+from orgs.access import Actor, Right, can
 from orgs.errors import Conflict, Forbidden, Invalid, KoriumError, NotFound
 from orgs.http.forms import back, filled_in, parse_form, text_refused
 from orgs.http.page_views import workspace_page
+from orgs.http.workspace_menu import Menu, menu, slug_chosen
 from orgs.inputs import parse
-from orgs.models import Role, Workspace
+from orgs.models import Workspace
 from ranking.fade.broadcast import setting_in_force
 
 MOST_LINKS_SHOWN = 100
@@ -80,7 +82,8 @@ def memory_page(request: HttpRequest, actor: Actor, workspace: Workspace, memory
 @require_safe
 @workspace_page(Right.READ)
 def memory_card(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: UUID) -> HttpResponse:
-    memory = as_cards(Memory.objects.all()).get(id=get_memory(actor, workspace, memory_id).id)
+    if not (memory := as_cards(Memory.objects.filter(workspace=workspace, id=memory_id)).first()):
+        raise NotFound(NO_SUCH_MEMORY)
     return render(request, "korium/web/_card.html", {"workspace": workspace, "memory": memory})
 
 
@@ -125,7 +128,8 @@ def edit_details(request: HttpRequest, actor: Actor, workspace: Workspace, memor
 @require_POST
 @workspace_page(Right.READ)
 def copy_to_workspace(request: HttpRequest, actor: Actor, workspace: Workspace, memory_id: UUID) -> HttpResponse:
-    saved = copy_memory(actor, workspace, memory_id, parse(Destination, filled_in(request.POST, "workspace")))
+    destination = parse(Destination, filled_in({"workspace": slug_chosen(request, "copy")}, "workspace"))
+    saved = copy_memory(actor, workspace, memory_id, destination)
     target = saved.memory.workspace
     messages.success(request, f"This is the copy in {target.name}. {saved.message or 'It has kept its dates.'}")
     return redirect("memory", memory_id=saved.memory.id, **target.url_kwargs)
@@ -164,7 +168,7 @@ def _page(
         "history": _history(versions, memory),
         "version_count": len(versions),
         "replaceable": can(actor, workspace, Right.SAVE) and memory.status in (Status.CURRENT, Status.ARCHIVED),
-        "destinations": _destinations(actor, workspace) if memory.status == Status.CURRENT else [],
+        "destinations": _destinations(actor, workspace) if memory.status == Status.CURRENT else None,
         "correction_error": correction_error,
         "details_error": details_error,
     }
@@ -180,7 +184,6 @@ def _history(versions: list[UUID], memory: Memory) -> list[Memory]:
     return [cards[version] for version in shown if version in cards]
 
 
-def _destinations(actor: Actor, workspace: Workspace) -> list[tuple[str, str]]:
-    """Returns the slug and name of each workspace that the person can copy to."""
-    writable = workspaces_with_role(actor, Role.MEMBER).filter(organization=workspace.organization_id, archived_at=None)
-    return list(writable.exclude(pk=workspace.pk).values_list("slug", "name"))
+def _destinations(actor: Actor, workspace: Workspace) -> Menu | None:
+    offered = menu(actor, workspace, "copy")
+    return offered if offered.options else None

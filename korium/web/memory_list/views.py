@@ -20,6 +20,7 @@ from orgs.errors import Invalid
 from orgs.http.forms import filled_in
 from orgs.http.page_views import workspace_page
 from orgs.http.paging import paginate
+from orgs.http.workspace_menu import menu, slug_chosen
 from orgs.inputs import parse
 from orgs.models import Workspace
 
@@ -51,14 +52,15 @@ def browse_page(
     show: Callable[[QuerySet[Memory], Browse], dict[str, Any]],
 ) -> HttpResponse:
     """Renders the filters around what `show` makes of the memories that pass them."""
-    if request.GET.get("workspace", workspace.slug) != workspace.slug:
-        other = access_workspace(actor, workspace.organization.slug, request.GET["workspace"], Right.READ)
+    if (chosen := slug_chosen(request, "browse")) not in ("", workspace.slug):
+        other = access_workspace(actor, workspace.organization.slug, chosen, Right.READ)
         kept = {name: values for name, values in request.GET.lists() if name not in ("workspace", "cursor")}
         return redirect(reverse(view, kwargs=other.url_kwargs, query=kept))
     if request.session.get("memories_view", "memories") != view:
         request.session["memories_view"] = view
     filters = _filters(request.GET)
     context = {"workspace": workspace, "view": view, "filters": filters, "statuses": list(Status)}
+    context["workspaces"] = menu(actor, workspace, "browse", workspace.slug)
     try:
         browse = parse(Browse, {**filters, **filled_in(request.GET, "cursor"), "timezone": browser_zone(request.GET)})
         memories = matching_memories(actor, workspace, browse)

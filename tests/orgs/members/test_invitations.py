@@ -40,7 +40,7 @@ def test_many_addresses_are_invited_to_many_workspaces_at_once(cast, settings):
     assert secret_in(first.link) not in str(Invitation.objects.values())
     joined = Actor(invitations.accept_with_new_account(secret_in(first.link), PASSWORD))
     assert joined.user.email == "a@acme.example"
-    assert readable_workspaces(joined) == [cast.top, cast.inner, cast.personal(joined)]
+    assert list(readable_workspaces(joined)) == [cast.top, cast.inner, cast.personal(joined)]
     assert not can(joined, cast.inner, Right.SAVE)
     assert not User.objects.filter(email=second.invitation.email).exists()
 

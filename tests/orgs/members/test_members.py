@@ -86,7 +86,7 @@ def test_removing_a_person_ends_roles_and_tokens_in_that_organization_only(cast)
     assert {workspace.organization for workspace in readable_workspaces(cast.member)} == {cast.other_organization}
 
     members.add_member(cast.inner, cast.member.user.email, "viewer")
-    assert readable_workspaces(cast.member, cast.organization) == [cast.inner, personal]
+    assert list(readable_workspaces(cast.member, cast.organization)) == [cast.inner, personal]
     with pytest.raises(bearer_tokens.BadToken):
         bearer_tokens.authenticate(cast.secret(cast.agent))
 

@@ -42,7 +42,7 @@ def test_agent_token_carries_its_defaults_and_switches(cast):
     agent = authenticate(agent_token(cast.member, cast.inner, also=["acme", "platform"], review_first=True).secret)
     assert (agent.token.default_workspace, agent.token.default_also) == (cast.inner, [cast.top])
     assert agent.token.review_first
-    assert readable_workspaces(agent) == [cast.top, cast.inner]
+    assert list(readable_workspaces(agent)) == [cast.top, cast.inner]
     assert not can(agent, cast.top, Right.SAVE)
 
 
@@ -114,13 +114,13 @@ def test_service_account_needs_an_admin_of_every_workspace_it_reads(cast):
     with pytest.raises(Invalid, match="personal"):
         agent_token(cast.admin, cast.inner, service_account=True, also=["me"])
     agent = authenticate(agent_token(cast.admin, cast.inner, service_account=True, also=["acme"]).secret)
-    assert readable_workspaces(agent) == [cast.top, cast.inner]
+    assert list(readable_workspaces(agent)) == [cast.top, cast.inner]
 
 
 def test_service_account_stops_viewing_a_workspace_that_its_token_no_longer_names(cast):
     issued = agent_token(cast.admin, cast.inner, service_account=True, also=["acme"], limit_to_workspace=False)
     tokens.change_token(cast.admin, issued.token.pk, TokenChange(also=[]))
-    assert readable_workspaces(authenticate(issued.secret)) == [cast.inner]
+    assert list(readable_workspaces(authenticate(issued.secret))) == [cast.inner]
 
 
 @pytest.mark.parametrize(("switch", "loose"), [("read_only", False), ("memory_enabled", True), ("review_first", False)])

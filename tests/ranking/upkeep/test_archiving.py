@@ -18,7 +18,7 @@ def archived():
 
 def previewed(actor, workspace):
     previews = preview_archiving(actor, workspace, timezone.now().date())
-    return {preview.workspace: (preview.unused, preview.stale) for preview in previews if preview.total}
+    return {preview.workspace: (preview.unused, preview.stale) for preview in previews.shown}
 
 
 def test_out_of_the_box_nothing_is_archived(notes):
