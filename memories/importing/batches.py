@@ -136,11 +136,10 @@ def record_gone(job: ImportJob, memories: Sequence[Memory], text: str, *, is_for
 def _add(change: Change, decisions: Sequence[Decision], prepared: PreparedBatch, vectors: Vectors) -> None:
     unsaved = [decision.candidate.unsaved for decision in decisions]
     passages = [passage for item in unsaved for passage in prepared.passages.get(item.memory.id) or item.passages()]
-    if passages:
-        # Some were still there when the batch was embedded, or the model has changed since.
-        model = embedder_of(model_id_of(change.index))
-        late = embed_texts(model, [text for p in passages for text in p.texts if (model, text) not in vectors])
-        insert_memories(change, Batch(unsaved, passages, {**vectors, **late}))
+    # Some were still there when the batch was embedded, or the model has changed since.
+    model = embedder_of(model_id_of(change.index)) if passages else None
+    late = embed_texts(model, [text for p in passages for text in p.texts if (model, text) not in vectors])
+    insert_memories(change, Batch(unsaved, passages, {**vectors, **late}))
     Usage.objects.bulk_create(
         Usage(memory_id=decision.memory_id, **past.usage.model_dump())
         for decision in decisions
