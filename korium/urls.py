@@ -16,6 +16,7 @@ from korium.web.memory import urls as memory_pages
 from korium.web.memory_list import urls as memory_list_pages
 from korium.web.search import urls as search_pages
 from korium.web.settings import urls as settings_pages
+from korium.web.setup import urls as setup_pages
 from memories import urls as memories
 from memories.edit import urls as edit
 from memories.exporting import urls as exporting
@@ -87,6 +88,7 @@ rest = [
 site = [
     *hook.site,
     *home_pages.site,
+    *setup_pages.site,
     *members.site,
     *oauth.site,
     *sign_in.site,

@@ -9,11 +9,12 @@ from django.utils import dateformat
 from django.utils.html import format_html
 
 from orgs.access import Actor, may_loosen_token
-from orgs.http.direction import isolated
+from orgs.http.direction import isolated, quotation_isolated
 from orgs.models import Token, User, Workspace
 
 register = template.Library()
 register.filter(isolated)
+register.filter(quotation_isolated)
 
 
 @register.simple_tag

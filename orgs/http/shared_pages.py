@@ -3,4 +3,6 @@
 Any other URL name belongs to its own package and those above it. A test holds every package to this list.
 """
 
-SHARED_PAGES = frozenset({"start", "home", "search", "memories", "memory", "settings", "save-fade", "connect"})
+SHARED_PAGES = frozenset(
+    {"start", "home", "search", "memories", "memory", "settings", "save-fade", "connect", "first-admin"}
+)

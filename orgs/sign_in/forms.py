@@ -85,16 +85,3 @@ class NewPasswordForm(forms.Form):
         password = self.cleaned_data["password"]
         validate_password(password, User(email=self.cleaned_data.get("email", self.invited_email)))
         return password
-
-
-class FirstAdminForm(NewPasswordForm):
-    name = forms.CharField(label="Organization’s name", max_length=100)
-    slug = forms.CharField(
-        label="Short name",
-        required=False,
-        max_length=50,
-        help_text="Used in links and commands. Leave it empty and Korium picks one.",
-    )
-    email = forms.EmailField(label="Your email", widget=forms.EmailInput({"autocomplete": "username"}))
-
-    field_order = ["name", "slug", "email", "password"]

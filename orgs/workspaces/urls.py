@@ -9,7 +9,6 @@ pages = [
 ]
 rest = [path("", api.OneWorkspace.as_view(), name="api-workspace")]
 site = [
-    path("setup/<str:key>/", views.first_admin_page, name="first-admin"),
     path("w/<slug:org>/", views.organization_page, name="organization"),
     path("people/<slug:org>/<int:person_id>/remove/", views.remove_person, name="person-remove"),
     path("api/v1/orgs/", api.Organizations.as_view(), name="api-organizations"),

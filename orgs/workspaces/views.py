@@ -1,13 +1,11 @@
-"""The first set-up page, the Workspaces and people page, and renaming or archiving a workspace."""
+"""The Workspaces and people page, and renaming or archiving a workspace."""
 
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth import login
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from orgs.access import (
@@ -18,44 +16,17 @@ from orgs.access import (
     organization_admins,
     workspaces_with_role,
 )
-from orgs.errors import Invalid, KoriumError
+from orgs.errors import Invalid
 from orgs.http.listings import listing, matching
 from orgs.http.page_views import person_page, workspace_page
-from orgs.http.refusals import refusal_as_message, refusal_page
+from orgs.http.refusals import refusal_as_message
 from orgs.http.workspace_menu import searched_menu
 from orgs.http.workspace_picker import choosable, picker, ticked_slugs
 from orgs.inputs import parse
 from orgs.members import members
 from orgs.models import Role, Workspace, WorkspacePermission
 from orgs.names import slug_from
-from orgs.sign_in.adapters import PASSWORD_BACKEND
-from orgs.sign_in.forms import FirstAdminForm
-from orgs.workspaces import organizations, workspaces
-
-
-@sensitive_post_parameters()
-def first_admin_page(request: HttpRequest, key: str) -> HttpResponse:
-    try:
-        return _first_admin(request, key)
-    except KoriumError as error:
-        return refusal_page(request, error, "This link can’t be used")
-
-
-def _first_admin(request: HttpRequest, key: str) -> HttpResponse:
-    organizations.check_first_admin_key(key)
-    form = FirstAdminForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        given = form.cleaned_data
-        slug = given["slug"] or slug_from(given["name"], "team")
-        try:
-            admin = organizations.create_first_admin(key, **given | {"slug": slug})
-        except Invalid as error:
-            for field, problems in error.fields.items():
-                form.add_error(field, " ".join(problems))
-        else:
-            login(request, admin, PASSWORD_BACKEND)
-            return redirect("start")
-    return render(request, "orgs/workspaces/first_admin.html", {"form": form}, status=400 if form.errors else 200)
+from orgs.workspaces import workspaces
 
 
 @require_POST

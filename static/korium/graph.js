@@ -19,7 +19,7 @@
     graph.subjects.forEach(({ id, name, memories }, index) => {
       const shade = index % 5;
       const size = opened.has(id) ? 22 : Math.min(44, 18 + 3 * Math.sqrt(memories.length));
-      nodes.push({ data: { id, shade, size, label: `${name} (${memories.length})` }, classes: "subject" });
+      nodes.push({ data: { id, shade, size, label: `${name}\u200e (${memories.length})` }, classes: "subject" });
       for (const memory of opened.has(id) ? memories : []) {
         nodes.push({ data: { ...memory, shade, size: 13 }, classes: "memory" });
         join(id, memory.id, "holds");

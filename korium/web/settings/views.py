@@ -1,4 +1,4 @@
-"""The Settings page and its Memories Fade card."""
+"""The Settings page and its cards."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
+from memories.language.choice import LanguageChange, change_language, read_language
 
 from korium.web.settings.fade_card import Attempt, card_context
 from memories.llm.setting import LanguageModelChange, change_language_model
@@ -95,6 +96,7 @@ def _card(request: PageRequest, context: dict[str, Any], status: int) -> HttpRes
 
 def _whole_page(request: PageRequest, context: dict[str, Any], status: int = 200) -> HttpResponse:
     actor, workspace = context["actor"], context["workspace"]
+    context["choice"] = read_language(actor, workspace)
     if can(actor, workspace, Right.READ):
         context |= {"can_tune": True, "later": look_ahead_choices()}
         # The panels search, so they load after the page unless its address asks for them, as links without scripts do.
@@ -116,6 +118,20 @@ def save_model(request: PageRequest, actor: Actor, workspace: Workspace) -> Http
     else:
         messages.success(request, f"Saved. The ranking model is now {MODELS[setting.model].title}.")
     return redirect("settings", **workspace.url_kwargs)
+
+
+@require_POST
+@workspace_page(Right.CHANGE_SETTINGS)
+def save_language(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+    change_language(actor, workspace, parse(LanguageChange, {"language": request.POST.get("language")}))
+    return redirect(reverse("settings", kwargs=workspace.url_kwargs) + "#language")
+
+
+@require_safe
+@workspace_page(Right.SEE_SETTINGS)
+def language_progress(request: PageRequest, actor: Actor, workspace: Workspace) -> HttpResponse:
+    context = {"workspace": workspace, "choice": read_language(actor, workspace), "polled": True}
+    return render(request, "korium/web/settings/_language_progress.html", context)
 
 
 @require_POST

@@ -7,9 +7,10 @@ from bs4 import BeautifulSoup
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from orgs.http.direction import has_right_to_left, isolated
+from orgs.http.direction import has_right_to_left, isolated, quotation_isolated
 from orgs.workspaces.workspaces import WorkspaceChange, change_workspace
 from ranking.models.records import SearchRecord
+from tests.support.notes import Notes
 
 HEBREW = "החשבוניות נשלחות ב-3 לחודש, דרך Stripe."
 ARABIC = "تُرسل الفواتير في أول يوم عمل (عبر Stripe)."
@@ -45,6 +46,7 @@ def pages(client, cast, at, notes):
         turns=[{"speaker": "ليلى", "text": ARABIC}, {"speaker": "Olaf", "text": ARABIC}], links=[memory.id]
     )
     other = notes.save(HEBREW.replace("3", "5"), scope="כספים")
+    Notes(cast.with_token(cast.member, "agent", review_first=True), cast.inner).saved(ARABIC, title="فواتير")
     client.force_login(cast.admin.user)
     act = reverse("act", kwargs={**cast.inner.url_kwargs, "memory_id": memory.id, "action": "conflict"})
     client.post(act, {"other_id": other.id})
@@ -52,7 +54,7 @@ def pages(client, cast, at, notes):
     return {
         **{name: at(name) for name in ("home", "memories", "graph", "review", "audit", "settings", "import")},
         "search": at("search", q="החשבוניות الفواتير"),
-        "answer": at("answer", q="מתי החשבוניות נשלחות?"),
+        "answer": at("answer", q="החשבוניות נשלחות"),
         "tuning": at("settings", q="החשבוניות"),
         "memory": at("memory", memory),
         "document": at("memory", document),
@@ -83,11 +85,14 @@ def test_every_text_and_field_of_a_user_has_its_own_direction(client, cast, page
     record = SearchRecord.objects.earliest("created_at")
     shown["support"] = client.get(reverse("admin:ranking_searchrecord_change", args=[record.id]))
     assert all(page.status_code == 200 and has_right_to_left(page.text) for page in shown.values())
+    assert "quoted from your memories" in shown["answer"].text
+    assert ARABIC in shown["review"].text
     assert {name: found for name, page in shown.items() if (found := without_direction(page.text))} == {}
 
 
-def test_only_a_right_to_left_name_is_isolated():
+def test_only_a_right_to_left_name_or_quotation_is_isolated():
     assert [isolated("Platform"), isolated("צוות 2")] == ["Platform", "\u2068צוות 2\u2069"]
+    assert quotation_isolated("Earlier: “שלום!”") == "Earlier: “\u2068שלום!\u2069”"
 
 
 def test_each_block_of_a_note_and_the_search_box_take_their_own_direction(browse, cast, pages, assert_accessible):

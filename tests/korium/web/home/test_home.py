@@ -97,7 +97,9 @@ def test_the_composer_takes_a_title_a_key_and_a_scope_and_the_card_leads_with_th
     form = {"text": "# Deploys\n\nShip on **Tuesday**", "title": "Deploys", "key": "docs/deploys.md", "scope": "shop"}
     page = member.post(at("home"), form, follow=True).text
     assert Memory.objects.values_list("title", "key", "scope").get() == ("Deploys", "docs/deploys.md", "shop")
-    assert re.search(r'>Deploys</a>\s*<p class="prose clamp">Ship on Tuesday</p>.*scope: shop.*deploys.md', page, re.S)
+    assert re.search(
+        r'>Deploys</a>\s*<p class="prose clamp" dir="auto">Ship on Tuesday</p>.*scope: shop.*deploys.md', page, re.S
+    )
 
 
 def test_a_link_can_fill_the_composer_in(member, at):

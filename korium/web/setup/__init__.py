@@ -1,0 +1,1 @@
+"""The page that makes the first organization and its admin."""
