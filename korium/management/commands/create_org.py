@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.db import transaction
-from memories.language.choice import LanguageChange, change_language
 
+from memories.language.choice import LanguageChange, change_language
 from memories.models.index import Language
 from orgs import accounts
 from orgs.access import OPERATOR

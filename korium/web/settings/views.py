@@ -10,9 +10,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
-from memories.language.choice import LanguageChange, change_language, read_language
 
 from korium.web.settings.fade_card import Attempt, card_context
+from memories.language.choice import LanguageChange, change_language, read_language
 from memories.llm.setting import LanguageModelChange, change_language_model
 from memories.review import reconciliation
 from orgs.access import Actor, Right, can

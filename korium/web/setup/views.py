@@ -3,9 +3,9 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
-from memories.language.choice import LanguageChange, change_language
 
 from korium.web.setup.forms import FirstAdminForm
+from memories.language.choice import LanguageChange, change_language
 from memories.models.index import Language
 from orgs.access import Actor
 from orgs.errors import Invalid, KoriumError
