@@ -35,7 +35,7 @@ CLIENTS = 8
 Way = Callable[[str], object]
 
 _NOTES = """
-    SELECT text, embedding FROM memories_entry
+    SELECT text, vector FROM memories_entry JOIN memories_embedding USING (workspace_id, number)
     WHERE workspace_id = %s AND start = 0
 """
 

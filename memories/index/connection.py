@@ -8,6 +8,7 @@ import psycopg
 from django.db import OperationalError, connection
 from django.db.models import BinaryField, Func
 from django.db.models.expressions import Combinable
+from numpy.typing import NDArray
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
@@ -15,6 +16,10 @@ from memories.index import replica
 from memories.index.embedding import Vector
 
 Connection = psycopg.Connection[Any]
+HalfFloats = NDArray[np.float16]
+
+# Selects many rows of memories_embedding as two values, for `unpack_vectors`.
+PACKED_VECTORS = "string_agg(int4send(number), ''), string_agg(halfvec_send(vector), '')"
 
 
 def primary_connection() -> Connection:
@@ -61,3 +66,12 @@ def packed_vector(field: str | Combinable) -> Func:
 def unpack_vector(binary: bytes | memoryview) -> Vector:
     """Reads a `halfvec` that was fetched in binary."""
     return HalfVector.from_binary(binary).to_numpy().astype(np.float32)
+
+
+def unpack_vectors(numbers: bytes | None, vectors: bytes | None) -> tuple[NDArray[np.int32], HalfFloats]:
+    """Reads what PACKED_VECTORS selected: the entries' numbers, and a row for each."""
+    if not (numbers and vectors):
+        return np.empty(0, np.int32), np.empty((0, 0), np.float16)
+    unpacked = np.frombuffer(numbers, ">i4").astype(np.int32)
+    # Each vector begins with a header as long as two values.
+    return unpacked, np.frombuffer(vectors, ">f2").reshape(len(unpacked), -1)[:, 2:].astype(np.float16)

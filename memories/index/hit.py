@@ -14,7 +14,6 @@ class Hit(NamedTuple):
     turn: int | None
     tiebreak: int
     memory_digest: str
-    cosine: float
     text: str
     truncated: bool
     speaker: str | None
@@ -44,6 +43,7 @@ class Hit(NamedTuple):
     """A review item names its memory, so it may have conflicts."""
     foreign: bool = False
     """Its text is plainly not English."""
+    cosine: float = 0.0
     word_score: float = 0.0
     held: float = 0.0
     """The summed worth of the query's terms that it holds."""

@@ -3,22 +3,14 @@
 from collections.abc import Collection, Mapping
 from uuid import UUID
 
-from pgvector import HalfVector
-
 from memories.index.connection import Connection, integer_array, run
 from memories.index.hit import Hit
-from memories.index.snapshot import Snapshot
 from memories.types import DEFAULT_IMPORTANCE
 
-_COSINE = """coalesce((
-    SELECT -(vector <#> %(vector)b::halfvec) FROM memories_embedding
-    WHERE workspace_id = e.workspace_id AND number = e.number AND model_id = %(model)s
-), 0)"""
 # OFFSET 0 and LIMIT 1 keep each join a lookup by key, whatever the statistics say after a bulk load.
 # An entry of format 0 has no text of its own.
-_HITS = f"""
+_HITS = """
     SELECT e.workspace_id, e.number, e.memory_id, e.turn, e.tiebreak, m.digest,
-        {_COSINE},
         coalesce(e.text, substr(coalesce(t.text, m.text), e.start + 1, e.stop - e.start)),
         e.truncated OR e.text IS NULL AND (e.start > 0 OR substr(coalesce(t.text, m.text), e.stop + 1, 1) <> ''),
         t.speaker, m.type, m.given_importance, m.tags,
@@ -45,9 +37,8 @@ _HITS = f"""
         SELECT * FROM memories_turn WHERE e.turn IS NOT NULL AND memory_id = m.id AND number = e.turn OFFSET 0
     ) AS t ON true
 """
-_COSINES = f"""
-    SELECT e.workspace_id, e.number, e.memory_id, e.turn, {_COSINE}
-    FROM unnest(%(memories)b::uuid[]) AS wanted (id)
+_ENTRIES_OF = """
+    SELECT e.workspace_id, e.number, e.memory_id, e.turn FROM unnest(%b::uuid[]) AS wanted (id)
     CROSS JOIN LATERAL (SELECT * FROM memories_entry WHERE memory_id = wanted.id ORDER BY turn, start) AS e
 """
 _MOST_IMPORTANT = """
@@ -69,13 +60,10 @@ _NEWEST_FIRST = """
 _LINKS = "SELECT source_id, target_id FROM memories_link WHERE source_id = ANY(%b::uuid[])"
 
 
-def read_hits(
-    database: Connection, snapshot: Snapshot, words: Mapping[int, tuple[float, float]], vector: HalfVector | None
-) -> list[Hit]:
-    """Reads the entries whose numbers are the keys of `words`. Its values are their `word_score` and `held`."""
-    numbers = integer_array(sorted(words))
-    parameters = {"numbers": numbers, "workspace": snapshot.workspace_id, "model": snapshot.model_id, "vector": vector}
-    return [Hit._make(row + words[row[1]]) for row in run(database, _HITS, parameters)] if words else []
+def read_hits(database: Connection, workspace_id: int, scores: Mapping[int, tuple[float, float, float]]) -> list[Hit]:
+    """Reads the entries whose numbers are the keys of `scores`. Its values are their cosine, word score and `held`."""
+    parameters = {"numbers": integer_array(sorted(scores)), "workspace": workspace_id}
+    return [Hit._make(row + scores[row[1]]) for row in run(database, _HITS, parameters)] if scores else []
 
 
 def newest_first(database: Connection, workspace_id: int, numbers: Collection[int]) -> list[int]:
@@ -84,12 +72,9 @@ def newest_first(database: Connection, workspace_id: int, numbers: Collection[in
     return ordered
 
 
-def read_cosines(
-    database: Connection, memory_ids: Collection[UUID], model_id: int | None, vector: HalfVector | None
-) -> list[tuple[int, int, UUID, int | None, float]]:
-    """Returns the workspace, number, memory, turn and cosine of each of the memories' entries, without their text."""
-    parameters = {"memories": list(memory_ids), "model": model_id, "vector": vector}
-    return run(database, _COSINES, parameters) if memory_ids else []
+def entries_of(database: Connection, memory_ids: Collection[UUID]) -> list[tuple[int, int, UUID, int | None]]:
+    """Returns the workspace, number, memory and turn of each of the memories' entries."""
+    return run(database, _ENTRIES_OF, [list(memory_ids)]) if memory_ids else []
 
 
 def most_important(database: Connection, workspace_id: int, numbers: Collection[int], count: int) -> list[int]:

@@ -1,23 +1,21 @@
 """One query against the indexes of one or more workspaces."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from pgvector import HalfVector
 
 from memories.index.connection import reading_connection
 from memories.index.embedding import Embedder, Vector, embedder, embedder_of, preload
 from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
-from memories.index.hit_rows import most_important, newest_first, read_cosines, read_hits, read_links
-from memories.index.meaning import nearest
+from memories.index.hit_rows import entries_of, most_important, newest_first, read_hits, read_links
+from memories.index.meaning import MeaningHalf
 from memories.index.query_embedding import QueryEmbedding
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
 from memories.index.spelling import doubtful_ending, guess_words, with_guesses
@@ -137,12 +135,15 @@ class Lookup:
         return self._model_id is not None and self.embedder is None
 
     @cached_property
-    def _vector(self) -> HalfVector | None:
-        if self.embedder is None:
-            return None
+    def _meaning(self) -> dict[int, MeaningHalf]:
+        """By workspace. It waits for the query's vector, and is empty without a model or a subject."""
+        if self.embedder is None or not self.query:
+            return {}
         if isinstance(self._embedding, QueryEmbedding):
-            return HalfVector(self._embedding.vector(self.embedder, self._speakers))
-        return HalfVector(self._embedding(self.embedder))
+            vector = self._embedding.vector(self.embedder, self._speakers)
+        else:
+            vector = self._embedding(self.embedder)
+        return {key: MeaningHalf(self._database, snapshot, vector) for key, snapshot in self._snapshots.items()}
 
     def holds_any(self, terms: Collection[str]) -> Callable[[Hit], bool]:
         """Returns a test of whether a hit holds one of these terms of the query."""
@@ -166,36 +167,35 @@ class Lookup:
         self, memory_ids: Collection[UUID], score: Callable[[float, float], float], *, each_turn: bool = False
     ) -> list[Hit]:
         """Returns each memory's best passage that passes the filters, by a score of its word score and cosine."""
-        best: dict[tuple[UUID, int | None], tuple[float, int, int]] = {}
-        cosines = read_cosines(self._database, memory_ids, self._model_id, self._vector)
-        for workspace_id, number, memory_id, turn, cosine in cosines:
-            if (snapshot := self._snapshots.get(workspace_id)) and snapshot.allows(number):
-                key, value = (
-                    (memory_id, turn if each_turn else None),
-                    score(self._at(self._scores, workspace_id, number), cosine),
-                )
-                if key not in best or value > best[key][0]:
-                    best[key] = value, workspace_id, number
-        numbers = defaultdict(list)
-        for _, workspace_id, number in best.values():
-            numbers[workspace_id].append(number)
-        return [hit for key, wanted in numbers.items() for hit in self._read(key, wanted, self._vector)]
+        entries, hits = entries_of(self._database, memory_ids), []
+        for key, snapshot in self._snapshots.items() if entries else ():
+            results = {
+                number: (memory_id, turn if each_turn else None)
+                for workspace_id, number, memory_id, turn in entries
+                if workspace_id == key and snapshot.allows(number)
+            }
+            scores = self._scores_of(key, list(results))
+            best: dict[tuple[UUID, int | None], int] = {}
+            for number in sorted(results, key=lambda number: -score(scores[number][1], scores[number][0])):
+                best.setdefault(results[number], number)
+            hits += read_hits(self._database, key, {number: scores[number] for number in best.values()})
+        return hits
 
     def most_important_in(self, span: Span, count: int) -> list[Hit]:
         """Lists what was saved in a span of the period: each memory once, by importance and then newest first."""
         hits = []
         for key, snapshot in self._snapshots.items():
             numbers = np.flatnonzero(snapshot.passing(snapshot.saved_in([span]))) + snapshot.numbers.start
-            hits += self._read(key, most_important(self._database, key, numbers.tolist(), count), None)
+            hits += self._read(key, most_important(self._database, key, numbers.tolist(), count))
         return sorted(hits, key=lambda hit: (-hit.importance, -hit.said_at.timestamp(), hit.digest))[:count]
 
     def _halves_of(self, snapshot: Snapshot, count: int) -> Halves:
         words = set(best_by_words(self._database, snapshot, self._scores[snapshot.workspace_id], count))
         timely = self._newest_matches(snapshot, count) if self._intent.newest else []
-        meaning = set(nearest(self._database, snapshot, self._vector, count) if self._vector else ())
+        meaning = set(self._meaning[snapshot.workspace_id].nearest(count) if self._meaning else ())
         if self._intent.period:
             timely += self._best_of_period(snapshot, count)
-        passages = self._read(snapshot.workspace_id, {*words, *meaning, *timely}, self._vector)
+        passages = self._read(snapshot.workspace_id, list({*words, *meaning, *timely}))
         by_words = each_once((hit for hit in passages if hit.number in words), _WORD_SCORE)
         return Halves(by_words, each_once(_meaning_half(passages, meaning), _COSINE), passages)
 
@@ -207,10 +207,10 @@ class Lookup:
             if size := np.count_nonzero(inside):
                 scores = self._scores[snapshot.workspace_id] * inside
                 numbers += best_by_words(self._database, snapshot, scores, places)
-                if self._vector and (
+                if self._meaning and (
                     not snapshot.graph_dimensions or (places == count and size <= LARGEST_PERIOD_SCANNED)
                 ):
-                    numbers += nearest(self._database, replace(snapshot, allowed=inside), self._vector, places // 2 + 1)
+                    numbers += self._meaning[snapshot.workspace_id].nearest(places // 2 + 1, among=inside)
         return numbers
 
     def _newest_matches(self, snapshot: Snapshot, count: int) -> list[int]:
@@ -225,18 +225,20 @@ class Lookup:
         numbers = newest_first(self._database, snapshot.workspace_id, (best + snapshot.numbers.start).tolist())
         return snapshot.each_once(numbers, count)
 
-    def _read(self, workspace_id: int, numbers: Iterable[int], vector: HalfVector | None) -> list[Hit]:
-        known, scores, held = (
-            self._snapshots[workspace_id].numbers,
-            self._scores[workspace_id],
-            self._held[workspace_id],
-        )
+    def _read(self, workspace_id: int, numbers: Sequence[int]) -> list[Hit]:
+        return read_hits(self._database, workspace_id, self._scores_of(workspace_id, numbers))
+
+    def _scores_of(self, workspace_id: int, numbers: Sequence[int]) -> dict[int, tuple[float, float, float]]:
+        """Returns each entry's cosine, word score and `held`."""
+        cosines = self._meaning[workspace_id].cosines(numbers) if numbers and self._meaning else {}
+        known, words, held = self._snapshots[workspace_id].numbers, self._scores[workspace_id], self._held[workspace_id]
         # An entry that was added after the postings were read holds no word, as far as this search knows.
-        words = {
-            number: (scores.item(number - known.start), held.item(number - known.start)) if number in known else (0, 0)
+        return {
+            number: (cosines.get(number, 0.0), words.item(number - known.start), held.item(number - known.start))
+            if number in known
+            else (cosines.get(number, 0.0), 0.0, 0.0)
             for number in numbers
         }
-        return read_hits(self._database, self._snapshots[workspace_id], words, vector)
 
     def _at(self, arrays: Mapping[int, NDArray[np.generic]], workspace_id: int, number: int) -> float:
         """Returns 0 for an entry that was added after the postings were read."""

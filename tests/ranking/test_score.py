@@ -21,7 +21,7 @@ NOON = datetime(2030, 6, 15, 12, tzinfo=UTC)
 
 def candidate(fused, label="correction", importance=0.6, age=0, origin=Origin.FIRST_PAGE, digest=0):
     when = NOON - timedelta(days=age)
-    hit = Hit(1, 0, uuid4(), None, digest, "", 0.5, "text", False, None, label, importance, [], None, "", when, when)
+    hit = Hit(1, 0, uuid4(), None, digest, "", "text", False, None, label, importance, [], None, "", when, when)
     return Candidate(hit, origin, fused)
 
 

@@ -158,6 +158,7 @@ def test_near_entry_that_the_graph_misses_keeps_its_rank_if_the_words_find_it(no
     violin = notes.save("The violin was mended.")
     notes.save("The kettle is new.")
     missed = violin.entries.get().number
-    monkeypatch.setattr(lookup, "nearest", lambda *asked: [n for n in meaning.nearest(*asked) if n != missed])
+    nearest = meaning.MeaningHalf.nearest
+    monkeypatch.setattr(meaning.MeaningHalf, "nearest", lambda *asked: [n for n in nearest(*asked) if n != missed])
     [first, second] = notes.search("mended violin", explain=True).candidates
     assert (first.memory_id, first.meaning_rank, second.meaning_rank) == (violin.id, 1, 2)

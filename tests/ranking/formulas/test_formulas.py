@@ -28,7 +28,7 @@ def ago(days):
 
 
 def found(age=0, label="lesson", fused=0.8, origin=Origin.FIRST_PAGE, weak=False, **facts):
-    hit = Hit(1, 0, uuid4(), None, 0, "", 0.5, "text", False, None, label, None, [], None, "", ago(age), ago(age))
+    hit = Hit(1, 0, uuid4(), None, 0, "", "text", False, None, label, None, [], None, "", ago(age), ago(age))
     return Candidate(hit._replace(**facts), origin, fused, None if origin is Origin.LINKED else 1, None, weak)
 
 
