@@ -29,6 +29,7 @@ from orgs import bearer_tokens
 from orgs.models import Token, Workspace
 from ranking.fade.broadcast import setting_in_force
 from ranking.fade.changes import FadeChange, change_fade
+from ranking.search.record_queue import storing_in_batches
 
 CLIENTS = 8
 
@@ -163,6 +164,7 @@ def main() -> None:
         "refused request": client.refused,
     }
     with ExitStack() as stack:
+        stack.enter_context(storing_in_batches())  # As a web process does.
         if not options.without_peers:
             ways |= stack.enter_context(peers_of(whole, embed))
         one_at_a_time(ways, queries)

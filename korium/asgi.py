@@ -21,6 +21,7 @@ from korium.mcp import mcp_endpoint, mcp_running  # noqa: E402
 from memories.index.embedding import embedder  # noqa: E402
 from memories.index.reranker import reranker  # noqa: E402
 from ranking.fade.broadcast import start_listening  # noqa: E402
+from ranking.search.record_queue import storing_in_batches  # noqa: E402
 
 # A search takes the interpreter's lock back some twenty times, and each time may wait this long for a busy thread.
 SWITCH_SECONDS = 0.0002
@@ -36,8 +37,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # Or each full collection would stop all requests while it walks every imported module.
     gc.freeze()
     sys.setswitchinterval(SWITCH_SECONDS)
-    async with mcp_running():
-        yield
+    with storing_in_batches():
+        async with mcp_running():
+            yield
 
 
 pages_and_rest = cast(ASGIApp, OneThreadHandler())

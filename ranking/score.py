@@ -1,9 +1,9 @@
 """The Memories Fade score: a pure function of the candidates, the setting and the day."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import NamedTuple
 
 from memories.age import age_days
 from memories.index.hit import Hit
@@ -19,8 +19,7 @@ class Origin(StrEnum):
     BELOW_PAGE = "below_page"
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A result that may compete. Nothing in it depends on the setting."""
 
     hit: Hit
@@ -31,8 +30,7 @@ class Candidate:
     weak: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Scored:
+class Scored(NamedTuple):
     candidate: Candidate
     age_days: int
     freshness: float

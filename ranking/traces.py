@@ -12,6 +12,7 @@ from orgs.models import Workspace
 from ranking.models import SearchRecord
 from ranking.models.tuning import Answer, Question
 from ranking.models.usage import UnansweredQuestion
+from ranking.search.record_queue import wait_for_records
 
 # A weak result only filled the page, unless a tag filter let it in.
 _FOUND = """EXISTS (
@@ -74,6 +75,7 @@ def _erase_searches_of_scope(workspace: Workspace, scope: str) -> None:
 
 
 def _searches_of(workspace: Workspace) -> QuerySet[SearchRecord]:
+    wait_for_records()
     siblings = list(Workspace.objects.filter(organization=workspace.organization_id).values_list("id", flat=True))
     return SearchRecord.objects.filter(
         Q(workspace=workspace) | Q(options__also__contains=[workspace.id]), workspace__in=siblings

@@ -187,9 +187,11 @@ def _database(url: str, wait_seconds: int, **options: int) -> dict[str, Any]:
         session += f" -c statement_timeout={KORIUM_STATEMENT_SECONDS}s"
     database["OPTIONS"]["options"] = f"{session} {database['OPTIONS'].get('options', '')}"
     if KORIUM_DATABASE_POOL:
+        from korium.pooled_connection import PooledConnection
+
         # Giving up on reconnecting lets the next request try at once, where the pool would back off for minutes.
         pool = {"min_size": 1, "max_size": KORIUM_DATABASE_POOL, "timeout": wait_seconds, "reconnect_timeout": 2}
-        database["OPTIONS"]["pool"] = pool
+        database["OPTIONS"]["pool"] = pool | {"connection_class": PooledConnection}
     return database
 
 

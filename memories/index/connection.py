@@ -10,10 +10,10 @@ from django.db.models import BinaryField, Func
 from django.db.models.expressions import Combinable
 from numpy.typing import NDArray
 from pgvector import HalfVector
-from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
 from memories.index import replica
 from memories.index.embedding import Vector
+from orgs.prepared import kept_cursor
 
 Connection = psycopg.Connection[Any]
 HalfFloats = NDArray[np.float16]
@@ -46,11 +46,12 @@ def run(database: Connection, statement: str, parameters: Sequence[Any] | dict[s
 
 
 def _run(database: Connection, statement: str, parameters: Sequence[Any] | dict[str, Any]) -> list[Any]:
-    with connection.wrap_database_errors, psycopg.Cursor(database) as cursor:
-        # The dumper has no oid, so the server takes the type from the statement's cast.
-        cursor.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
-        cursor.execute(statement, parameters, binary=True)
-        return cursor.fetchall() if cursor.rownumber is not None else []
+    with connection.wrap_database_errors:
+        cursor = kept_cursor(database, statement).execute(statement, parameters, binary=True)
+        rows = cursor.fetchall() if cursor.rownumber is not None else []
+    if cursor.pgresult:
+        cursor.pgresult.clear()  # Or the cursor would hold megabytes until its next use.
+    return rows
 
 
 def integer_array(numbers: Iterable[int]) -> str:

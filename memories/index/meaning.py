@@ -56,6 +56,7 @@ class MeaningHalf:
     def __init__(self, database: Connection, snapshot: Snapshot, vector: Vector) -> None:
         self._database, self._snapshot, self._vector = database, snapshot, vector.astype(np.float16)
         self._cached = cached if (cached := cached_vectors(database, snapshot, len(vector))) and cached.size else None
+        self._known: dict[int, float] = {}
 
     def nearest(self, count: int, among: Mask | None = None) -> list[int]:
         """Returns the nearest entry of each of the `count` nearest notes or turns that pass the filters."""
@@ -64,7 +65,7 @@ class MeaningHalf:
         is_large = snapshot.graph_dimensions > 0 and passing > settings.KORIUM_EXACT_SCAN_LIMIT
         if self._cached:
             rows = self._cached.passing(snapshot)
-            if is_large:
+            if is_large and (rows is None or len(rows)):
                 likeliest = self._cached.likeliest(self._vector, rows, SHORTLIST * count + passing // SHORTLISTED)
                 if len(numbers := self._best_of(*self._cached.estimates(self._vector, likeliest), count)) == count:
                     return numbers
@@ -75,7 +76,10 @@ class MeaningHalf:
         return self._scan(allowed, count)
 
     def cosines(self, numbers: Sequence[int]) -> dict[int, float]:
-        """Returns the cosine of each of these entries that has a vector."""
+        """Returns the cosine of each of these entries that has a vector, and perhaps of others."""
+        return self._known | self._exact([number for number in numbers if number not in self._known])
+
+    def _exact(self, numbers: Sequence[int]) -> dict[int, float]:
         if self._cached:
             found, vectors = self._cached.of(numbers)
         else:
@@ -96,7 +100,7 @@ class MeaningHalf:
                 break
             reach *= 4
         close = numbers[estimates >= floor - ESTIMATE_ERROR]
-        cosines = self.cosines(close.tolist())
+        cosines = self._known = self._exact(close.tolist())
         best = self._snapshot.each_once(sorted(cosines, key=cosines.__getitem__, reverse=True), count + 1)
         # Only the database knows how a tie at the cut is broken.
         is_tied = len(best) > count and cosines[best[-2]] == cosines[best[-1]]

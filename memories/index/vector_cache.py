@@ -18,10 +18,12 @@ from memories.index.connection import PACKED_VECTORS, Connection, HalfFloats, ru
 from memories.index.embedding import Vector
 from memories.index.snapshot import Mask, Snapshot
 
+Rows = NDArray[np.intp]
+
 # A search loads at most this many vectors, which costs about as much as the database's own scan.
 LOADED_AT_ONCE = 2000
 SPARE_ROOM = 1.1
-SAMPLED = 13
+SAMPLED = 23
 # A copy in use is not dropped for another, or too many workspaces would only ever be loading.
 IN_USE_SECONDS = 60
 # After a failover that lost writes, entry numbers are given out again, and no snapshot would show it.
@@ -52,14 +54,13 @@ class CachedVectors:
     live: Mask | None = None
     """By row. None while no row's entry is gone."""
 
-    def passing(self, snapshot: Snapshot) -> Mask | None:
-        """Marks the rows whose entries exist and pass the filters. None if all do."""
-        live = None if self.live is None else self.live[: self.size]
+    def passing(self, snapshot: Snapshot) -> Rows | None:
+        """Returns the rows whose entries exist and pass the filters, or None for all."""
         if snapshot.allowed is None:
-            return live
+            return None if self.live is None else np.flatnonzero(self.live[: self.size])
         places = self.numbers[: self.size] - snapshot.numbers.start
         allowed = snapshot.allowed.take(places, mode="clip") & (places < len(snapshot.allowed))
-        return allowed if live is None else allowed & live
+        return np.flatnonzero(allowed if self.live is None else allowed & self.live[: self.size])
 
     def of(self, numbers: Sequence[int]) -> tuple[NDArray[np.int32], HalfFloats]:
         """Returns those of the entries that have a vector, and their vectors."""
@@ -68,24 +69,26 @@ class CachedVectors:
         rows = rows[held[rows] == wanted]
         return held[rows], self.values[rows]
 
-    def estimates(self, vector: HalfFloats, passing: Mask | None) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        """Returns the passing entries and their cosines, which some processors work out to three decimals only."""
+    def estimates(self, vector: HalfFloats, rows: Rows | None) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """Returns the rows' entries and their cosines, which some processors work out to three decimals only."""
         numbers, values = self.numbers[: self.size], self.values[: self.size]
-        if passing is None:
+        if rows is None:
             return numbers, _products(vector, values)
-        # Copying a row costs several times as much as multiplying it.
-        is_few = np.count_nonzero(passing) * 4 < self.size
-        return numbers[passing], _products(vector, values[passing]) if is_few else _products(vector, values)[passing]
+        # Copying a row costs more than multiplying it.
+        if len(rows) * 3 > self.size:
+            return numbers[rows], _products(vector, values)[rows]
+        return numbers[rows], _products(vector, values.take(rows, axis=0))
 
-    def likeliest(self, vector: HalfFloats, passing: Mask | None, count: int) -> Mask:
-        """Marks about `count` passing rows whose signs agree most with the vector's."""
+    def likeliest(self, vector: HalfFloats, rows: Rows | None, count: int) -> Rows:
+        """Returns about `count` of the rows: those whose signs agree most with the vector's."""
         distances = np.atleast_1d(simsimd.hamming(np.packbits(vector > self.centre), self.signs[: self.size], "bin8"))
-        if passing is not None:
-            distances = np.where(passing, distances, np.inf)
+        if rows is not None:
+            distances = distances[rows]
         # A sample gives the cut, to save sorting them all.
         sample = distances[::SAMPLED]
         place = min(count // SAMPLED, len(sample) - 1)
-        return distances <= min(np.partition(sample, place)[place], len(vector))
+        likely = np.flatnonzero(distances <= np.partition(sample, place)[place])
+        return likely if rows is None else rows[likely]
 
 
 def _products(vector: HalfFloats, rows: HalfFloats) -> NDArray[np.float64]:

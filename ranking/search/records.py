@@ -7,11 +7,9 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
-from pydantic_core import to_json
 
 from memories.core.credentials import mask_credentials
 from memories.core.recalls import Recall, record_recalls
-from memories.index.connection import primary_connection, run
 from orgs.access import Actor
 from orgs.models import Workspace
 from ranking.fade.setting import Setting
@@ -19,19 +17,11 @@ from ranking.models import SearchRecord
 from ranking.queries import MAX_QUERY_CHARACTERS, Query
 from ranking.score import Origin, Scored, at_each_strength
 from ranking.search.candidates import Retrieval
+from ranking.search.record_queue import store_record
 
 KEPT_FOR = timedelta(days=30)
 COUNTED_AT_ONCE = 500
 
-# A search does not wait for the disk: a crash may lose the last moment's records, and never a memory.
-_INSERT = """
-    INSERT INTO ranking_searchrecord (
-        id, workspace_id, user_id, token_id, created_at, automatic, query,
-        options, understood, setting, results, without_fade, counted
-    )
-    SELECT %s, %s, %s::bigint, %s, %s, %s, %s, %s::jsonb, %s::jsonb, %s::jsonb, %s::jsonb, %s::jsonb, false
-    FROM set_config('synchronous_commit', CASE WHEN %s THEN 'off' ELSE current_setting('synchronous_commit') END, true)
-"""
 _OPTIONS = {"limit", "types", "tags", "scope", "since", "until", "timezone", "literal"}
 
 
@@ -46,12 +36,23 @@ def record_search(
     if stored_query != query.query:
         # Corrections repeat words of the query.
         understood["corrections"] = {}
-    results = list(map(_parts, competing[: query.limit]))
-    documents = (options, understood, setting, results, _without_fade(retrieval, setting, competing))
-    who = [actor.user.id if actor.user else None, actor.token.id if actor.token else None]
-    row = [search_id, workspace, *who, timezone.now(), query.automatic, stored_query]
-    alone = not transaction.get_connection().in_atomic_block
-    run(primary_connection(), _INSERT, [*row, *(to_json(document).decode() for document in documents), alone])
+    store_record(
+        {
+            "id": search_id,
+            "workspace_id": workspace,
+            "user_id": actor.user.id if actor.user else None,
+            "token_id": actor.token.id if actor.token else None,
+            "created_at": timezone.now(),
+            "automatic": query.automatic,
+            "query": stored_query,
+            "options": options,
+            "understood": understood,
+            "setting": setting,
+            "results": list(map(_parts, competing[: query.limit])),
+            "without_fade": _without_fade(retrieval, setting, competing),
+            "counted": False,
+        }
+    )
     return search_id
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from memories.index import graph, lookup, meaning, rebuild, tasks
+from memories.index import graph, meaning, rebuild, tasks
 from memories.index.embedding import Embedder
 from memories.index.postings import unpack_postings
 from memories.models import Entry, IndexState, Memory, PostingBlock
