@@ -57,17 +57,17 @@ class Client:
         return self._post(self._route, {}, status=400)
 
     def mcp(self, query: str) -> bytes:
-        call = {"name": "agent_search", "arguments": {"query": query, "workspace": self._workspace.path}}
+        call = {"name": "agent_search", "arguments": {"query": query}}
         reply = self._post("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
         assert b'"isError":false' in reply, reply
         return reply
 
     def _post(self, route: str, body: dict[str, Any], status: int = 200) -> bytes:
         if not hasattr(self._own, "server"):
-            secret = bearer_tokens.mint(self._user, Token.Kind.PERSONAL, "Speed benchmark").secret
+            issued = bearer_tokens.mint(self._user, Token.Kind.PERSONAL, "Speed", default_workspace=self._workspace)
             self._own.server = HTTPConnection(self._host)
             self._own.headers = {
-                "Authorization": f"Bearer {secret}",
+                "Authorization": f"Bearer {issued.secret}",
                 "Content-Type": "application/json",
                 "Accept": "application/json, text/event-stream",
             }

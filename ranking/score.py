@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from memories.age import age_days
 from memories.index.hit import Hit
@@ -40,6 +40,16 @@ class Scored(NamedTuple):
     final_score: float
     parts: tuple[tuple[str, float], ...] = ()
     """The named parts of another ranking model's score."""
+
+
+class Aged(Protocol):
+    @property
+    def base_score(self) -> float: ...
+    @property
+    def freshness(self) -> float: ...
+
+
+AgedT = TypeVar("AgedT", bound=Aged)
 
 
 def freshness(label: str, age_days: int) -> float:
@@ -88,14 +98,14 @@ def best_first(results: Iterable[Scored]) -> list[Scored]:
 
 
 def at_each_strength(results: Iterable[Scored], strengths: Iterable[float]) -> Iterator[list[Scored]]:
-    """Reorders results that `fade` scored with the switch on, once for each strength.
-
-    Only `fade_part` depends on the strength, so nothing else is worked out again. The results keep their own scores.
-    """
-    # Sorting is stable, so ties are settled once for all strengths.
+    """Reorders results that `fade` scored with the switch on, once for each strength. They keep their own scores."""
     tied = in_tie_order(results)
-    for strength in strengths:
-        yield sorted(tied, key=lambda result: -(result.base_score + fade_part(strength, result.freshness)))
+    return (at_strength(tied, strength) for strength in strengths)
+
+
+def at_strength(tied: Sequence[AgedT], strength: float) -> list[AgedT]:
+    """Orders results that are `in_tie_order`, which a stable sort keeps. Only `fade_part` depends on the strength."""
+    return sorted(tied, key=lambda result: -(result.base_score + fade_part(strength, result.freshness)))
 
 
 def in_tie_order(results: Iterable[Scored]) -> list[Scored]:

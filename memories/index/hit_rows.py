@@ -1,11 +1,14 @@
 """Reading entries as hits."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from memories.index.connection import Connection, integer_array, run
 from memories.index.hit import Hit
 from memories.types import DEFAULT_IMPORTANCE
+
+Row = tuple[Any, ...]
 
 # OFFSET 0 and LIMIT 1 keep each join a lookup by key, whatever the statistics say after a bulk load.
 # An entry of format 0 has no text of its own.
@@ -60,10 +63,10 @@ _NEWEST_FIRST = """
 _LINKS = "SELECT source_id, target_id FROM memories_link WHERE source_id = ANY(%b::uuid[])"
 
 
-def read_hits(database: Connection, workspace_id: int, scores: Mapping[int, tuple[float, float, float]]) -> list[Hit]:
-    """Reads the entries whose numbers are the keys of `scores`. Its values are their cosine, word score and `held`."""
-    parameters = {"numbers": integer_array(sorted(scores)), "workspace": workspace_id}
-    return [Hit._make(row + scores[row[1]]) for row in run(database, _HITS, parameters)] if scores else []
+def read_rows(database: Connection, workspace_id: int, numbers: Collection[int]) -> list[Row]:
+    """Reads each entry's hit, but for its scores."""
+    parameters = {"numbers": integer_array(sorted(numbers)), "workspace": workspace_id}
+    return run(database, _HITS, parameters) if numbers else []
 
 
 def newest_first(database: Connection, workspace_id: int, numbers: Collection[int]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from uuid import UUID
 
 import numpy as np
@@ -14,7 +14,7 @@ from memories.index.embedding import Embedder, Vector, embedder, embedder_of, pr
 from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
 from memories.index.hit import Hit
-from memories.index.hit_rows import entries_of, most_important, newest_first, read_hits, read_links
+from memories.index.hit_rows import Row, entries_of, most_important, newest_first, read_links, read_rows
 from memories.index.meaning import MeaningHalf
 from memories.index.query_embedding import QueryEmbedding
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
@@ -30,6 +30,7 @@ NEWEST_HOLD_AT_LEAST = 0.7
 MOST_DATED = 1000
 
 _COSINE, _WORD_SCORE = attrgetter("cosine"), attrgetter("word_score")
+_NUMBER = itemgetter(Hit._fields.index("number"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +179,7 @@ class Lookup:
             best: dict[tuple[UUID, int | None], int] = {}
             for number in sorted(results, key=lambda number: -score(scores[number][1], scores[number][0])):
                 best.setdefault(results[number], number)
-            hits += read_hits(self._database, key, {number: scores[number] for number in best.values()})
+            hits += self._read(key, best.values())
         return hits
 
     def most_important_in(self, span: Span, count: int) -> list[Hit]:
@@ -192,10 +193,13 @@ class Lookup:
     def _halves_of(self, snapshot: Snapshot, count: int) -> Halves:
         words = set(best_by_words(self._database, snapshot, self._scores[snapshot.workspace_id], count))
         timely = self._newest_matches(snapshot, count) if self._intent.newest else []
+        # Reading in two statements costs more in all, but the first takes only time that would be spent waiting.
+        early = words if isinstance(self._embedding, QueryEmbedding) and self._embedding.is_running else set()
+        rows = read_rows(self._database, snapshot.workspace_id, early)
         meaning = set(self._meaning[snapshot.workspace_id].nearest(count) if self._meaning else ())
         if self._intent.period:
             timely += self._best_of_period(snapshot, count)
-        passages = self._read(snapshot.workspace_id, list({*words, *meaning, *timely}))
+        passages = self._read(snapshot.workspace_id, {*words, *meaning, *timely} - early, rows)
         by_words = each_once((hit for hit in passages if hit.number in words), _WORD_SCORE)
         return Halves(by_words, each_once(_meaning_half(passages, meaning), _COSINE), passages)
 
@@ -225,8 +229,10 @@ class Lookup:
         numbers = newest_first(self._database, snapshot.workspace_id, (best + snapshot.numbers.start).tolist())
         return snapshot.each_once(numbers, count)
 
-    def _read(self, workspace_id: int, numbers: Sequence[int]) -> list[Hit]:
-        return read_hits(self._database, workspace_id, self._scores_of(workspace_id, numbers))
+    def _read(self, workspace_id: int, numbers: Collection[int], read_already: Sequence[Row] = ()) -> list[Hit]:
+        rows = sorted([*read_already, *read_rows(self._database, workspace_id, numbers)], key=_NUMBER)
+        scores = self._scores_of(workspace_id, list(map(_NUMBER, rows)))
+        return [Hit._make(row + scores[_NUMBER(row)]) for row in rows]
 
     def _scores_of(self, workspace_id: int, numbers: Sequence[int]) -> dict[int, tuple[float, float, float]]:
         """Returns each entry's cosine, word score and `held`."""

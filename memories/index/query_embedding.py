@@ -17,6 +17,10 @@ class QueryEmbedding:
         self._guess = _last_used.get(workspace_id)
         self._running = _threads.submit(self._guess.read_query, query) if self._guess else None
 
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None and not self._running.done()
+
     def vector(self, model: Embedder, speakers: Collection[str]) -> Vector:
         if self._running and model is self._guess:
             return self._running.result()(speakers)

@@ -44,4 +44,6 @@ class Token(models.Model):
 
     @property
     def default_also(self) -> list[Workspace]:
+        if not self.default_also_ids:
+            return []  # The ORM takes a millisecond to find that out, on every search.
         return list(Workspace.objects.filter(pk__in=self.default_also_ids).select_related("organization"))

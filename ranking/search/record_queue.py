@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import DatabaseError, IntegrityError, connection
+from django.db import IntegrityError, connection
 from pydantic_core import to_json
 
 from memories.index.connection import primary_connection, run
@@ -28,16 +28,17 @@ _INSERT = """
 """
 
 logger = logging.getLogger(__name__)
-_queued: deque[Record] = deque()
+_queued: deque[Callable[[], Record]] = deque()
 _batching, _has_work = threading.Event(), threading.Event()
 
 
-def store_record(record: Record) -> None:
+def store_record(make: Callable[[], Record]) -> None:
+    """Takes a function, so that even building the record can wait until after the reply."""
     if _batching.is_set() and len(_queued) < MOST_QUEUED and not connection.in_atomic_block:
-        _queued.append(record)
+        _queued.append(make)
         _has_work.set()
     else:
-        _insert([record])
+        _insert([make()])
 
 
 def wait_for_records() -> None:
@@ -71,10 +72,10 @@ def _keep_storing() -> None:
             connection.close()
 
 
-def _store_or_log(records: Sequence[Record]) -> None:
+def _store_or_log(records: Sequence[Callable[[], Record]]) -> None:
     try:
-        _insert(records)
-    except DatabaseError as error:
+        _insert([make() for make in records])
+    except Exception as error:
         if isinstance(error, IntegrityError) and len(records) > 1:
             # One record's workspace has been deleted since.
             for record in records:

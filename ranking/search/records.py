@@ -17,7 +17,7 @@ from ranking.models import SearchRecord
 from ranking.queries import MAX_QUERY_CHARACTERS, Query
 from ranking.score import Origin, Scored, at_each_strength
 from ranking.search.candidates import Retrieval
-from ranking.search.record_queue import store_record
+from ranking.search.record_queue import Record, store_record
 
 KEPT_FOR = timedelta(days=30)
 COUNTED_AT_ONCE = 500
@@ -28,7 +28,12 @@ _OPTIONS = {"limit", "types", "tags", "scope", "since", "until", "timezone", "li
 def record_search(
     actor: Actor, query: Query, retrieval: Retrieval, setting: Setting, competing: Sequence[Scored]
 ) -> uuid.UUID:
-    search_id = uuid.uuid4()
+    search_id, now = uuid.uuid4(), timezone.now()
+    store_record(lambda: {"id": search_id, "created_at": now} | _record(actor, query, retrieval, setting, competing))
+    return search_id
+
+
+def _record(actor: Actor, query: Query, retrieval: Retrieval, setting: Setting, competing: Sequence[Scored]) -> Record:
     workspace, *also = (searched.id for searched in retrieval.workspaces)
     stored_query = "" if query.automatic else mask_credentials(query.query)
     options = query.model_dump(include=_OPTIONS) | {"tags": list(map(mask_credentials, query.tags)), "also": also}
@@ -36,24 +41,19 @@ def record_search(
     if stored_query != query.query:
         # Corrections repeat words of the query.
         understood["corrections"] = {}
-    store_record(
-        {
-            "id": search_id,
-            "workspace_id": workspace,
-            "user_id": actor.user.id if actor.user else None,
-            "token_id": actor.token.id if actor.token else None,
-            "created_at": timezone.now(),
-            "automatic": query.automatic,
-            "query": stored_query,
-            "options": options,
-            "understood": understood,
-            "setting": setting,
-            "results": list(map(_parts, competing[: query.limit])),
-            "without_fade": _without_fade(retrieval, setting, competing),
-            "counted": False,
-        }
-    )
-    return search_id
+    return {
+        "workspace_id": workspace,
+        "user_id": actor.user.id if actor.user else None,
+        "token_id": actor.token.id if actor.token else None,
+        "automatic": query.automatic,
+        "query": stored_query,
+        "options": options,
+        "understood": understood,
+        "setting": setting,
+        "results": list(map(_parts, competing[: query.limit])),
+        "without_fade": _without_fade(retrieval, setting, competing),
+        "counted": False,
+    }
 
 
 def recorded_query(record: SearchRecord) -> Query:

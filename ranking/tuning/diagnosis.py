@@ -183,7 +183,7 @@ class _Case:
 
     def _best_place_with(self, changed: Sequence[Hit]) -> int:
         hits = {hit.key: hit for hit in changed}
-        candidates = [replace(each, hit=hits.get(each.hit.key, each.hit)) for each in self.retrieval.candidates]
+        candidates = [each._replace(hit=hits.get(each.hit.key, each.hit)) for each in self.retrieval.candidates]
         return self._best(faded(replace(self.retrieval, candidates=candidates), self.strength, self.day)).place
 
     def _best(self, competing: Sequence[Scored]) -> Best:

@@ -13,6 +13,7 @@ from orgs.inputs import Input
 from orgs.models import Workspace
 from ranking.models import SearchRecord
 from ranking.models.usage import SearchFeedback
+from ranking.search.record_queue import wait_for_records
 from ranking.search.records import KEPT_FOR
 from ranking.usage.privacy import without_personal
 
@@ -26,8 +27,10 @@ class Feedback(Input):
 def give_feedback(actor: Actor, workspace: Workspace, search_id: UUID, feedback: Feedback) -> None:
     """Records feedback on one of the actor's own searches. Giving it again replaces it."""
     require(actor, workspace, Right.READ)
-    record = SearchRecord.objects.filter(id=search_id, workspace=workspace, user=actor.user).first()
-    if record is None:
+    own = SearchRecord.objects.filter(id=search_id, workspace=workspace, user=actor.user)
+    if not own.exists():
+        wait_for_records()
+    if (record := own.first()) is None:
         raise NotFound(f"You made no such search in this workspace. Searches are kept for {KEPT_FOR.days} days.")
     searched = [workspace.id, *record.options["also"]]
     memories = Memory.objects.filter(workspace__in=searched).only("id")

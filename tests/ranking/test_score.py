@@ -1,7 +1,6 @@
 """The figures and properties of the Memories Fade score."""
 
 import math
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 from itertools import combinations
 from uuid import uuid4
@@ -26,7 +25,7 @@ def candidate(fused, label="correction", importance=0.6, age=0, origin=Origin.FI
 
 
 def aged(found, age):
-    return replace(found, hit=found.hit._replace(fresh_from=NOON - timedelta(days=age)))
+    return found._replace(hit=found.hit._replace(fresh_from=NOON - timedelta(days=age)))
 
 
 def scores(candidates, strength=0.2, enabled=True):

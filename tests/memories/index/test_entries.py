@@ -109,6 +109,7 @@ def test_index_of_the_first_release_is_searched_and_filtered_while_it_is_rebuilt
 @pytest.fixture
 def large(transactional_db, notes, settings):
     """A workspace past the exact-scan limit, with its graph."""
+    settings.KORIUM_VECTOR_CACHE_MB = 0
     for number in range(40):
         thing = ("kettle", "router", "bicycle", "violin")[number % 4]
         notes.save(f"The {thing} in room {number} was mended.", tags=["rare"] if number < 2 else [thing, "usual"])

@@ -1,7 +1,6 @@
 """The figures and properties of the four formulas."""
 
 import math
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from uuid import uuid4
 
@@ -90,7 +89,7 @@ def test_with_the_switch_off_an_old_memory_scores_as_a_new_one(model):
 @every_formula
 def test_relevance_is_a_share_of_the_best_and_nothing_for_a_memory_that_is_only_linked(model):
     below, only_linked = found(fused=0.2, origin=Origin.BELOW_PAGE), found(fused=0.9, origin=Origin.LINKED)
-    also_linked = replace(found(fused=0.4, origin=Origin.LINKED), meaning_rank=25)
+    also_linked = found(fused=0.4, origin=Origin.LINKED)._replace(meaning_rank=25)
     results = ranked(model, [only_linked, below, also_linked, found(fused=0.8)])
     assert [part("relevance", scored) for scored in results] == [1, 0.5, 0.25, 0]
 

@@ -42,8 +42,8 @@ def test_scope_covers_itself_and_the_unscoped_before_the_cut(notes):
 def test_search_reads_a_few_pieces_of_long_notes_whether_found_or_linked(notes, monkeypatch):
     linked = notes.save("Otters juggle pebbles. " * 500)
     ledger = notes.save("The ledger was reconciled. " * 500, links=[linked.id])
-    read, read_hits = [], lookup.read_hits
-    monkeypatch.setattr(lookup, "read_hits", lambda *asked: read.extend(asked[2]) or read_hits(*asked))
+    read, read_rows = [], lookup.read_rows
+    monkeypatch.setattr(lookup, "read_rows", lambda *asked: read.extend(asked[2]) or read_rows(*asked))
     candidates = notes.search("ledger", limit=1, explain=True).candidates
     assert [(each.memory_id, each.origin) for each in candidates] == [(ledger.id, "first_page"), (linked.id, "linked")]
     assert len(read) <= 4 < ledger.entries.count()
