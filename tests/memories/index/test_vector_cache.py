@@ -3,7 +3,9 @@
 import pytest
 from django.db import transaction
 
+from memories.core.bulk_insert import embed_batch
 from memories.core.drafts import Draft
+from memories.core.unsaved import Unsaved
 from memories.index import graph, meaning, tasks, vector_cache
 from memories.review.acts import archive_memory
 from tests.support.jobs import finish_jobs
@@ -37,14 +39,20 @@ def scans(monkeypatch):
     return asked
 
 
+def add(notes, drafts):
+    add_memories(
+        notes.actor, notes.workspace, embed_batch([Unsaved.of(notes.actor, notes.workspace, d) for d in drafts])
+    )
+    graph.release_graph(notes.workspace.id)
+
+
 @pytest.fixture
 def filled(notes):
     texts = [f"The {THINGS[number % 6]} in room {number} was mended." for number in range(48)]
     drafts = [Draft(text=text, tags=[("even", "odd")[number % 2]]) for number, text in enumerate(texts)]
     # The same text in ten scopes ties at any cut.
     drafts += [Draft(text="It works now.", scope=f"shed-{number}") for number in range(10)]
-    add_memories(notes.actor, notes.workspace, drafts)
-    finish_jobs(tasks.EMBEDDING)
+    add(notes, drafts)
     notes.save(" ".join(f"The cello's string number {number} snapped in the cold." for number in range(80)))
     notes.save(turns=turns("Is the piano tuned?", "No, two keys stick."))
     return notes
@@ -98,8 +106,7 @@ def test_an_entry_that_was_rolled_back_lends_its_vector_to_no_other(notes):
 def test_a_workspace_that_outgrows_its_copy_gets_a_new_one(notes, scans):
     notes.save("The kettle is new.")
     notes.found("anything")
-    add_memories(notes.actor, notes.workspace, [Draft(text=f"Crate {number} has arrived.") for number in range(110)])
-    finish_jobs(tasks.EMBEDDING)
+    add(notes, [Draft(text=f"Crate {number} has arrived.") for number in range(110)])
     violin = notes.save("The violin was mended.")
     scans.clear()
     assert [notes.found("musical instrument")[0] for _ in range(3)] == [violin.id] * 3
