@@ -7,9 +7,11 @@ import threading
 import time
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
+from contextlib import closing, suppress
 from hashlib import file_digest
 
 import numpy as np
+from django.db import DatabaseError, connections
 from django.db.models import Q
 from numpy.typing import NDArray
 
@@ -149,6 +151,17 @@ def preload(model_id: int) -> None:
             _by_id[model_id] = model
         else:
             _load_in_background(recipe)
+
+
+def preload_serving() -> None:
+    """Begins to load every model that serves an organization. A web process starts even without its database."""
+
+    def read_and_preload() -> None:
+        with suppress(DatabaseError), closing(connections["default"]):
+            for model_id in ModelChoice.objects.values_list("serving", flat=True).distinct():
+                preload(model_id)
+
+    threading.Thread(target=read_and_preload, name="load-models", daemon=True).start()
 
 
 def available(recipe: Recipe) -> Embedder | None:

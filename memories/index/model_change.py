@@ -7,6 +7,7 @@ Then all of the organization's indexes switch in one transaction, and the old ve
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -23,7 +24,7 @@ from memories.index.recipes import Recipe, configured
 from memories.index.stored_vectors import entries_lacking, packed, store_vectors
 from memories.index.transformer import ModelUnavailableError, is_at_hand
 from memories.models import Entry, IndexState, Memory
-from memories.models.index import Embedding, Language, ModelChoice
+from memories.models.index import Embedding, ModelChoice
 from orgs.jobs import sole_runner, wake
 
 JOB = "model change"
@@ -50,18 +51,19 @@ def unfinished_changes() -> QuerySet[ModelChoice]:
     )
 
 
-def follow_settings(choices: QuerySet[ModelChoice], *, fetch: bool) -> None:
-    """Makes this process's settings the ones that count. Without `fetch`, a missing model is left to a worker.
+def follow_settings(choices: QuerySet[ModelChoice]) -> None:
+    """Makes this process's settings the ones that count. A model that is not at hand is left for the job to fetch.
 
     Only an operator's command calls this, so processes whose settings differ never undo each other's work.
     """
-    for language in Language:
-        if organization_ids := list(choices.filter(language=language).values_list("pk", flat=True)):
-            recipe = configured(language)
-            wanted = record(load(recipe), renew=True) if fetch or is_at_hand(recipe.name, recipe.weights) else None
-            choices.filter(language=language).update(wanted=wanted, failure="", failed_at=None)
-            for organization_id in unfinished_changes().filter(pk__in=organization_ids).values_list("pk", flat=True):
-                wake(organization_id)
+    for language in set(choices.values_list("language", flat=True)):
+        recipe, wanted = configured(language), None
+        # The job meets the same error, and shows it to the admins.
+        with suppress(ModelUnavailableError):
+            wanted = record(load(recipe), renew=True) if is_at_hand(recipe.name, recipe.weights) else None
+        choices.filter(language=language).update(wanted=wanted, failure="", failed_at=None)
+    for organization_id in unfinished_changes().filter(pk__in=choices).values_list("pk", flat=True):
+        wake(organization_id)
 
 
 def finish_change(organization_id: int) -> Iterator[tuple[int, int]]:

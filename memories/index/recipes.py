@@ -47,13 +47,15 @@ def configured(language: str) -> Recipe:
 @functools.cache
 def _weights_of(name: str, named: str) -> str:
     files = USUAL_WEIGHTS if named == USUAL_WEIGHTS[0] else (named,)
+    errors = []
     # What is at hand comes first, so that a machine without a network never asks for the others.
     for weights in sorted(files, key=lambda weights: not is_at_hand(name, weights)):
         try:
             fetch_model(name, weights)
         except MissingModelFileError as error:
-            if weights not in str(error):
-                raise
+            errors.append(error)
         else:
             return weights
-    raise MissingModelFileError(f"The model {name} has no file {' or '.join(files)}.")
+    raise MissingModelFileError(
+        f"{errors[0]} A model needs a tokenizer.json, and the .onnx or .safetensors that KORIUM_EMBEDDING_FILE names."
+    )

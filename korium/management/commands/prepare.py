@@ -35,7 +35,7 @@ class Command(BaseCommand):
         # Migrating builds thousands of short-lived model classes. Collecting less often saves a quarter of its time.
         gc.set_threshold(100_000)
         call_command("migrate", interactive=False, verbosity=0)
-        follow_settings(ModelChoice.objects.all(), fetch=False)
+        follow_settings(ModelChoice.objects.all())
         if demo:
             call_command("demo", stdout=self.stdout)
         call_command("first_admin_link", stdout=self.stdout)
@@ -56,6 +56,6 @@ def _load(variable: str, model: Callable[[], object]) -> None:
     try:
         model()
     except MissingModelFileError as error:
-        sys.exit(f"{error} Check {variable}_MODEL, and set {variable}_FILE to its .onnx or .safetensors file.")
+        sys.exit(f"{error} Check {variable}_MODEL and {variable}_FILE.")
     except ModelUnavailableError as error:
         sys.exit(f"Could not download or open the model. {error} {variable}_MODEL can also name a folder.")

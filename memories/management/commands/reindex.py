@@ -1,10 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management import CommandError
 from tqdm import tqdm
 
+from memories.index.embedding import embedder
 from memories.index.model_change import finish_change, follow_settings
 from memories.index.rebuild import reindex
+from memories.index.transformer import ModelUnavailableError
 from memories.models import Memory
 from memories.models.index import ModelChoice
 from orgs.access import OPERATOR, Right, access_path
@@ -22,16 +25,28 @@ class Command(KoriumCommand):
         workspaces, choices = Workspace.objects.filter(index_state__isnull=False), ModelChoice.objects.all()
         if workspace:
             named = access_path(OPERATOR, workspace, Right.READ)
-            workspaces, choices = workspaces.filter(id=named.id), choices.filter(pk=named.organization_id)
+            workspaces, choices = Workspace.objects.filter(id=named.id), choices.filter(pk=named.organization_id)
         served_by = dict(choices.values_list("pk", "serving"))
-        follow_settings(choices, fetch=True)
-        changing = [choice.pk for choice in choices.all() if choice.wanted_id != served_by.get(choice.pk)]
-        for organization_id in changing:
-            with tqdm(desc="Changing the model", unit=" passages") as bar:
-                for done, bar.total in finish_change(organization_id):
-                    bar.update(done - bar.n)
+        embedder()
+        follow_settings(choices)
+        failures = {failure for choice in choices.all() if not choice.ready and (failure := _change_model(choice))}
+        changed = {choice.pk for choice in choices.all() if choice.serving_id != served_by.get(choice.pk)}
         total = Memory.objects.current().filter(workspace__in=workspaces).count()
         with tqdm(total=total, unit=" memories") as bar:
             for each in workspaces:
-                reindex(each.id, bar.update, reuse_vectors=each.organization_id in changing)
+                reindex(each.id, bar.update, reuse_vectors=each.organization_id in changed)
         self.stdout.write(f"Reindexed {bar.n:,} memories.")
+        if failures:
+            raise CommandError(f"An organization keeps its old model. {' '.join(failures)}")
+
+
+def _change_model(choice: ModelChoice) -> str | None:
+    """Returns why it could not."""
+    with tqdm(desc="Changing the model", unit=" passages") as bar:
+        try:
+            for done, total in finish_change(choice.pk):
+                bar.total = total
+                bar.update(done - bar.n)
+        except ModelUnavailableError as error:
+            return str(error)
+    return None

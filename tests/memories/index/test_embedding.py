@@ -57,7 +57,7 @@ def test_missing_weights_are_named_with_the_setting_that_mends_it(settings, tmp_
     for name in ("tokenizer.json", "config.json"):
         (tmp_path / name).write_text("{}")
     settings.KORIUM_EMBEDDING_MODEL = str(tmp_path)
-    with pytest.raises(SystemExit, match=r"has no file onnx/model_quantized\.onnx or .* set KORIUM_EMBEDDING_FILE"):
+    with pytest.raises(SystemExit, match=r"has no file onnx/model_quantized\.onnx\. .* KORIUM_EMBEDDING_FILE"):
         call_command("prepare", stderr=StringIO())
 
 

@@ -8,7 +8,7 @@ from io import StringIO
 
 import numpy as np
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
 from korium.monitoring import health
@@ -209,7 +209,11 @@ def test_a_failed_download_is_shown_to_the_admin_and_tried_again(cast, notes, ca
     assert not read_language(cast.member, cast.top).failure
     assert nearest(notes) == cart.id
     assert not tasks.MODEL_CHANGE.waiting()
+    with pytest.raises(CommandError, match=r"keeps its old model\. The folder"):
+        call_command("reindex", stdout=(output := StringIO()))
+    assert output.getvalue() == "Reindexed 5 memories.\n"
     choose("many")
+    assert tasks.MODEL_CHANGE.waiting(), "choosing again tries at once"
     finish_jobs(*JOBS)
     settings.KORIUM_MULTILINGUAL_MODEL = ""
     ModelChoice.objects.update(failed_at=ModelChoice.objects.get().failed_at - model_change.RETRY_AFTER)
@@ -248,7 +252,7 @@ def test_weights_replaced_in_place_are_noticed_at_the_next_start(cast, notes, se
     with (folder / settings.KORIUM_EMBEDDING_FILE).open("ab") as weights:
         weights.write(b"\x32\x01x")  # ONNX's doc_string
     restart()
-    model_change.follow_settings(ModelChoice.objects.all(), fetch=False)
+    model_change.follow_settings(ModelChoice.objects.all())
     printer = notes.save("The printer is upstairs.")
     assert "words alone" in notes.search("carts").notice
     assert (notes.found("carts"), notes.found("printer"), notes.found(BY_MEANING)) == ([cart.id], [printer.id], [])
@@ -283,6 +287,16 @@ def test_no_request_waits_for_a_download_and_health_says_so(
     wait_until(lambda: client.get("/healthz").json()["parts"]["model"] == "up")
     finish_jobs(*JOBS)
     assert nearest(notes, "Die Saite der Harfe ist gerissen") == harp.id
+
+
+def test_a_process_loads_a_model_before_a_search_needs_it(transactional_db, notes, cart, choose, restart):
+    choose("many")
+    step(), step()
+    restart()
+    embedding.preload_serving()
+    wait_until(lambda: len(embedding._loaded) == 1)
+    assert nearest(notes) == cart.id
+    wait_until(lambda: MANY_LANGUAGES in embedding._loaded)
 
 
 def test_a_search_asks_nothing_about_the_model(notes, cart, choose):

@@ -31,6 +31,14 @@ def test_the_choice_holds_for_the_whole_organization_and_is_audited_once(cast, a
     assert entry.details == {"before": {"language": "english"}, "after": {"language": "many"}}
 
 
+def test_support_sees_each_organizations_choice(cast, api, client):
+    api(cast.admin).patch(TOP, {"language": "many"})
+    client.force_login(cast.support.user)
+    page = client.get("/admin/orgs/organization/").text
+    assert ">Many languages (not ready)<" in page
+    assert ">English<" in page
+
+
 def test_it_is_refused_to_whoever_may_not_change_the_fade(cast, api):
     admins_agent = cast.with_token(cast.admin, "agent")
     read_only = cast.with_token(cast.admin, read_only=True)
