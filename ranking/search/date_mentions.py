@@ -69,7 +69,7 @@ def months_later(day: date, months: int) -> date:
 
 def _form(pattern: str, *, needs_preposition: bool = False) -> Callable[[_Reader], _Reader]:
     # Never inside an identifier, a version or a path.
-    bounded = re.compile(rf"(?<![\w./#:@-])(?:{pattern})(?:['’]s)?(?![\w%]|[./:-]\w)", re.IGNORECASE | re.ASCII)
+    bounded = re.compile(rf"(?u:(?<![\w./#:@-]))(?:{pattern})(?:['’]s)?(?![\w%]|[./:-]\w)", re.IGNORECASE | re.ASCII)
 
     def register(read: _Reader) -> _Reader:
         _FORMS.append((bounded, read, needs_preposition))

@@ -82,6 +82,10 @@ def test_period_is_read_and_leaves_the_subject(wording, period):
         "Now run the tests",
         "from now on use tabs",
         "last name",
+        "发票在2024",
+        "会議は2024-03-01です",
+        "ב2024",
+        "nümay",
     ],
 )
 def test_other_words_and_numbers_are_searched_as_typed(query):
