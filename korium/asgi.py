@@ -24,7 +24,7 @@ from ranking.fade.broadcast import start_listening  # noqa: E402
 from ranking.search.record_queue import storing_in_batches  # noqa: E402
 
 # A search takes the interpreter's lock back some twenty times, and each time may wait this long for a busy thread.
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.0002
 
 
 @asynccontextmanager

@@ -67,12 +67,10 @@ class Lookup:
         query: str,
         *,
         filters: Filters = NO_FILTERS,
-        embedding: QueryEmbedding | None = None,
         meaning: Callable[[Embedder], Vector] | None = None,
         intent: Intent = AS_TYPED,
     ) -> None:
-        """`embedding` is the query's, begun earlier. `meaning` gives a vector to search by instead."""
-        self._embedding = meaning or embedding or QueryEmbedding(query, workspace_ids[0])
+        """`meaning` gives a vector to search by, in place of the query's."""
         self._intent = intent
         self._database = reading_connection()
         self.query = query
@@ -87,6 +85,8 @@ class Lookup:
             )
 
         ending = doubtful_ending(query) if intent.guess else []
+        # Only now: the model's thread first needs the interpreter, which is free while the postings are read.
+        self._embedding = meaning or (QueryEmbedding(query, workspace_ids[0]) if query else None)
         snapshots = read([*words.terms, *ending])
         if intent.guess and (
             unknown := {term for term in [*words.weights, *ending] if not holders_of(term, snapshots)}
@@ -138,7 +138,7 @@ class Lookup:
     @cached_property
     def _meaning(self) -> dict[int, MeaningHalf]:
         """By workspace. It waits for the query's vector, and is empty without a model or a subject."""
-        if self.embedder is None or not self.query:
+        if self.embedder is None or self._embedding is None:
             return {}
         if isinstance(self._embedding, QueryEmbedding):
             vector = self._embedding.vector(self.embedder, self._speakers)

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from memories.index.hit import Hit
 from memories.index.lookup import Intent, Lookup, each_once
-from memories.index.query_embedding import QueryEmbedding
 from orgs.models import Workspace
 from ranking.formulas.formula import TrackRecord
 from ranking.score import PAGES_KEPT, Candidate, Origin
@@ -45,11 +44,11 @@ class Retrieval:
         return next(workspace.slug for workspace in self.workspaces if workspace.id == candidate.hit.workspace_id)
 
 
-def look_up(workspaces: Sequence[Workspace], reading: Reading, embedding: QueryEmbedding | None = None) -> Lookup:
+def look_up(workspaces: Sequence[Workspace], reading: Reading) -> Lookup:
     period = searched_spans(reading.period) if reading.period else ()
     intent = Intent(period, reading.latest, reading.asks_for_version, reading.minor_terms, guess=not reading.literal)
     ids = [workspace.id for workspace in workspaces]
-    return Lookup(ids, reading.subject, filters=reading.filters, embedding=embedding, intent=intent)
+    return Lookup(ids, reading.subject, filters=reading.filters, intent=intent)
 
 
 def gather(lookup: Lookup, reading: Reading, limit: int) -> tuple[list[Candidate], list[tuple[UUID, UUID]]]:

@@ -7,7 +7,6 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.index.facets import Span
-from memories.index.query_embedding import QueryEmbedding
 from memories.review.conflicts import conflicts_among
 from orgs.access import Actor, Right, access_workspace, can, require
 from orgs.errors import Invalid
@@ -56,10 +55,9 @@ def retrieve(
     A period such as "last week" counts back from `now`. The memories in `without` are left out before the cut.
     """
     reading = read_query(query, now or timezone.now(), without)
-    embedding = QueryEmbedding(reading.subject, workspace.id) if reading.subject else None
     require(actor, workspace, Right.READ)
     workspaces = list(dict.fromkeys([workspace, *searched_with(actor, workspace, query.also)]))
-    lookup = look_up(workspaces, reading, embedding)
+    lookup = look_up(workspaces, reading)
     candidates, links = gather(lookup, reading, query.limit)
     named = reading.period.named if reading.period else Span()
     understood = Understood(since=named.since, until=named.until, latest=reading.latest, corrections=lookup.guesses)
