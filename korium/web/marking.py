@@ -3,7 +3,7 @@
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from memories.index.terms import matched_spans
+from memories.index.matching import matched_spans
 from ranking.brief import excerpts
 from ranking.queries import MAX_QUERY_CHARACTERS
 

@@ -9,6 +9,7 @@ from itertools import dropwhile
 import regex
 
 from memories.index.english import COMMON_WORDS
+from memories.index.languages import is_small, language_of
 from memories.models.extraction import EntityKind
 
 MAX_NAMES = 8
@@ -97,6 +98,7 @@ def _in_the_singular(names: list[Name]) -> list[Name]:
 
 
 def _names_in(text: str) -> Iterator[Name]:
+    language = language_of(text)
     for found in _NAME.finditer(text):
         if not (found["identifier"] or found["name"]):
             continue
@@ -116,6 +118,8 @@ def _names_in(text: str) -> Iterator[Name]:
         ):
             words = words[1:]
         words = [word for word in words if word.lower() not in COMMON_WORDS]
+        if len(words) == 1 and words[0].istitle() and is_small(words[0], language):
+            continue
         # After another capital, a day or a month is part of the name, as in "Black Friday".
         words = list(dropwhile(lambda word: _CALENDAR.fullmatch(word.lower()), words))
         if words[:1] == ["Project"]:

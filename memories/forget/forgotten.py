@@ -10,7 +10,10 @@ from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
 from memories.index.english import COMMON_WORDS
+from memories.index.joined import joined_in
+from memories.index.languages import language_of
 from memories.index.postings import POSTING
+from memories.index.stop_words import without_small_words
 from memories.index.terms import text_terms
 from memories.models import Entry, Memory, PostingBlock, Turn
 from orgs.models import User, Workspace
@@ -70,15 +73,17 @@ class Forgotten:
 
 def _uncommon_terms(text: str) -> set[str]:
     # Not `query_terms`, which is several times slower: this runs on every search record of the workspace.
-    words = (word for word in text.split() if word.strip(punctuation).lower() not in COMMON_WORDS)
-    return set(text_terms(" ".join(words)))
+    rest = without_small_words(text, language_of(text))
+    words = (word for word in rest.split() if word.strip(punctuation).lower() not in COMMON_WORDS)
+    return {*text_terms(" ".join(words)), *(joined.terms[0] for joined in joined_in(text))}
 
 
 def _terms_of(memories: Sequence[Memory]) -> set[str]:
     # Versions share most of their words, so each distinct word is turned into terms once.
     words: set[str] = set()
     for text in _texts(memories):
-        words.update(text.split())
+        # A phone number is quoted with or without its spaces.
+        words.update(text.split(), *(joined.terms for joined in joined_in(text)))
     return set(text_terms(" ".join(words)))
 
 

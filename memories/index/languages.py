@@ -4,7 +4,8 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +48,7 @@ class Language:
     compounds: bool = False
     prefixes: str = ""
     endings: str = ""
+    stem_ends: Mapping[str, str] = field(default_factory=dict)
     small_words: str = ""
 
 
@@ -83,6 +85,11 @@ class _Verdict(NamedTuple):
 def language_of(text: str) -> str | None:
     """Returns an ISO 639-1 code, or None if the text is too short or too neutral to tell."""
     return _verdict(text[:CHARACTERS_READ]).language
+
+
+def is_foreign(text: str) -> bool:
+    """Whether the text is plainly not in English."""
+    return language_of(text) not in (None, ENGLISH)
 
 
 def possible_languages(text: str) -> frozenset[str]:
@@ -197,8 +204,10 @@ def _evidence(chunk: str, opens_a_sentence: bool) -> _Evidence:
         for code, shapes in _SHAPES.items():
             if shapes.search(lower):
                 votes[code] += SHAPE_VOTE * share
-    for code in () if chunk.isascii() else languages_in(script):
-        if telling := [_sharing(letter, script) for letter in LANGUAGES[code].letters if letter in chunk + lower]:
+    marked = [letter for letter in chunk + lower if not letter.isascii() and _sharing(letter, script)]
+    for code in languages_in(script) if marked else ():
+        telling = [_sharing(letter, script) for letter in marked if letter in LANGUAGES[code].letters]
+        if telling and (script != LATIN or len(telling) == len(marked)):
             # A letter says more the fewer languages have it.
             votes[code] += share * (0.9 + 0.6 / min(telling))
     # A Greek letter alone is a symbol.
@@ -222,6 +231,6 @@ def _small_in(script: str | None) -> dict[str, list[str]]:
     return languages
 
 
-@cache
-def _sharing(letter: str, script: str) -> int:
+@lru_cache(maxsize=1000)
+def _sharing(letter: str, script: str | None) -> int:
     return sum(letter in LANGUAGES[code].letters for code in languages_in(script))

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from memories.index.embedding import Vector, unit_length
 from memories.index.english import questions_in
 from memories.index.facets import PIECE_TERM, microseconds, saved_term, scope_term, tag_term, type_term
+from memories.index.matching import index_terms
 from memories.index.pieces import Piece, cut_into_pieces
 from memories.index.series import series_of
 from memories.index.terms import implied_terms, listener_term, speaker_term, spelling_terms, text_length, text_terms
@@ -25,6 +26,8 @@ SHARED_TERMS = 100
 # By distance from the turn, its neighbours and how much their meaning counts.
 NEIGHBOURS = {-1: 0.5, 1: 0.3, -2: 0.15, 2: 0.15}
 CHAT_TITLE_WEIGHT = 0.3
+# A chat's language is told from the start of its first turns.
+OPENING_TURNS, OPENING_CHARACTERS = 6, 300
 # What release 0.1.0 put into each meaning digest by default. Keeping it lets the upgrade reuse those vectors.
 _MEANING_SALT = "Xenova/all-MiniLM-L6-v2:onnx/model_quantized.onnx"
 
@@ -81,7 +84,7 @@ def opening_of(memory: Memory) -> tuple[str, str]:
 
 
 def _note_passages(memory: Memory) -> list[Passage]:
-    pieces, labels = cut_into_pieces(memory.text), _Labels(memory)
+    pieces, labels = cut_into_pieces(memory.text), _Labels(memory, memory.text)
     passages: list[Passage] = []
     for piece in pieces:
         text = memory.text[piece.start : piece.stop]
@@ -89,8 +92,8 @@ def _note_passages(memory: Memory) -> list[Passage]:
         # A whole note holds its heading already.
         headings = () if whole else piece.headings
         own = " ".join([*headings[-1:], text])
-        words = Counter(_as_own(text_terms(own)))
-        words.update(text_terms(" ".join(headings[:-1])))
+        words = Counter(_as_own(index_terms(own, memory.text)))
+        words.update(index_terms(" ".join(headings[:-1]), text))
         words.update(labels.words(first=not passages))
         terms = _unweighted(own) | words | _facets(memory, None, memory.saved_at, len(pieces))
         length = OWN_WORDS * (text_length(own) + labels.length)
@@ -112,13 +115,13 @@ def _with_context(title: str, piece: Piece, text: str) -> str:
 class _Labels:
     """The words of a memory's title, file name, aliases and tags, which are searched with each of its passages."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, context: str) -> None:
         file, aliases = memory.metadata.get("file"), memory.metadata.get("aliases")
         stem = PurePosixPath(file).stem if isinstance(file, str) else ""
         others = [alias for alias in (aliases if isinstance(aliases, list) else [aliases]) if isinstance(alias, str)]
         names, tags = " ".join([memory.title, stem, *others]), " ".join(memory.tags)
-        self._words = dict.fromkeys(text_terms(names), NAME_WORDS)
-        self._words |= {term: OWN_WORDS for term in text_terms(tags) if term not in self._words}
+        self._words = dict.fromkeys(index_terms(names, context), NAME_WORDS)
+        self._words |= {term: OWN_WORDS for term in index_terms(tags, context) if term not in self._words}
         self._spellings = dict.fromkeys(spelling_terms(f"{names} {tags}"), 1)
         self.length = text_length(memory.title)
 
@@ -129,23 +132,24 @@ class _Labels:
 class _Said:
     """A turn, or a piece of a long one."""
 
-    def __init__(self, turn: Turn, piece: Piece, piece_count: int) -> None:
+    def __init__(self, turn: Turn, piece: Piece, piece_count: int, context: str) -> None:
         self.turn, self.piece, self.piece_count = turn, piece, piece_count
         self.text = turn.text[piece.start : piece.stop]
         self.truncated = len(self.text) < len(turn.text)
         headed = " ".join([*piece.headings[-1:], self.text]) if self.truncated else self.text
         self.line = f"{turn.speaker}: {headed}"
         self.names = text_terms(turn.speaker)
-        self.words = text_terms(headed)
-        self.asked = text_terms(" ".join(questions_in(self.text)))
+        self.words = index_terms(headed, context)
+        self.asked = index_terms(" ".join(questions_in(self.text)), context)
         self.length = text_length(headed)
 
 
 def _turn_passages(memory: Memory, turns: Sequence[Turn]) -> list[Passage]:
     # The pieces of a long turn are each other's neighbours, so context never exceeds a piece.
     cut = ((turn, cut_into_pieces(turn.text)) for turn in turns)
-    spoken = [_Said(turn, piece, len(pieces)) for turn, pieces in cut for piece in pieces]
-    labels, title = _Labels(memory), [(memory.title, CHAT_TITLE_WEIGHT)] if memory.title else []
+    opening = " ".join(turn.text[:OPENING_CHARACTERS] for turn in turns[:OPENING_TURNS])
+    spoken = [_Said(turn, piece, len(pieces), opening) for turn, pieces in cut for piece in pieces]
+    labels, title = _Labels(memory, opening), [(memory.title, CHAT_TITLE_WEIGHT)] if memory.title else []
     passages = []
     for place, said in enumerate(spoken):
         turn = said.turn

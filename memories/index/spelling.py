@@ -1,20 +1,29 @@
 """Guessing what a word that no memory holds was meant to be, from the searched workspaces' own vocabulary."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from memories.index.connection import Connection, run
 from memories.index.embedding import embedder
 from memories.index.english import stem
 from memories.index.folding import fold
+from memories.index.form_postings import met_in_other_forms
+from memories.index.languages import is_foreign
+from memories.index.snapshot import Snapshot, holders_of
 from memories.index.terms import PLAIN_WORD, SPELLING
 
 SHORTEST_WORD = 5
 TWO_SLIPS_FROM = 9
+# There is no list of other languages' words. One shorter than this is often a slip away from another, as "Miete" is
+# from "Mitte".
+SELDOM_ALIKE_FROM = 7
 # A pasted prompt can hold hundreds of unknown words, and each one tried costs a few hundred index probes.
 MOST_WORDS_TRIED = 6
 # A search for two slips assumes that the word's first letters hold at most one of them.
 OPENING = 5
+# The letters of an alphabet lie in one block of this many code points.
+BLOCK = 128
 
 _USES = """
     SELECT substr(term, 2), sum(length(postings)) FROM memories_postingblock
@@ -39,6 +48,20 @@ def doubtful_ending(query: str) -> list[str]:
     return [SPELLING + word.casefold()] if is_doubtful else []
 
 
+def unknown_among(terms: Iterable[str], snapshots: Collection[Snapshot]) -> set[str]:
+    """Returns the terms that no entry holds. A word that entries have in another form is not half typed."""
+    return {
+        term
+        for term in terms
+        if not holders_of(term, snapshots) and not met_in_other_forms(stem(term.removeprefix(SPELLING)), snapshots)
+    }
+
+
+def may_be_real(word: str, query: str) -> bool:
+    """Whether a word of the query that no entry holds may be spelled right all the same."""
+    return embedder().knows(word) or (len(word) < SELDOM_ALIKE_FROM and is_foreign(query))
+
+
 def guess_words(
     database: Connection, workspace_ids: Sequence[int], query: str, unknown_terms: Collection[str]
 ) -> dict[str, str]:
@@ -54,7 +77,7 @@ def guess_words(
         uses = vocabulary.starting_with([word]) if is_last else {}
         if not uses and stem(word) in unknown_terms:
             uses = vocabulary.among(_one_slip_from(word))
-            if not uses and len(word) >= TWO_SLIPS_FROM:
+            if not uses and len(word) >= TWO_SLIPS_FROM and not is_foreign(query):
                 uses = _two_slips_from(word, vocabulary)
         if uses:
             guesses[typed] = min(uses, key=lambda meant: (-uses[meant], meant))
@@ -89,15 +112,19 @@ class _Vocabulary:
 
 def _one_slip_from(word: str) -> set[str]:
     """Returns every string that is one dropped, added, changed or swapped letter away."""
-    # The small letters of an alphabet lie within 32 code points of each other.
-    nearby = map(chr, range(ord(word[0]) - 32, ord(word[0]) + 33))
-    alphabet = {letter for letter in nearby if letter.islower()} | set(word)
+    alphabet = _alphabet(ord(word[0]) // BLOCK) | set(word)
     splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     return {
         *(head + tail[1:] for head, tail in splits),
         *(head + tail[1:2] + tail[:1] + tail[2:] for head, tail in splits),
         *(head + letter + tail[skipped:] for head, tail in splits for letter in alphabet for skipped in (0, 1)),
     }
+
+
+@lru_cache(maxsize=32)
+def _alphabet(block: int) -> frozenset[str]:
+    letters = map(chr, range(block * BLOCK, (block + 1) * BLOCK))
+    return frozenset(letter for letter in letters if PLAIN_WORD.match(letter * 4) and fold(letter).casefold() == letter)
 
 
 def _two_slips_from(word: str, vocabulary: _Vocabulary) -> dict[str, int]:

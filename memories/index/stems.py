@@ -9,16 +9,13 @@ import Stemmer
 
 from memories.index.english import stem
 from memories.index.folding import fold, lower_case, unified
-from memories.index.languages import ENGLISH, LANGUAGES, is_small, language_of, script_of
+from memories.index.languages import ENGLISH, LANGUAGES, LATIN, is_small, language_of, script_of
 
 SHORTEST_STEM = 3
 LONGEST_PREFIX = 4
 WORD = regex.compile(r"[\p{L}\p{M}\p{N}]++(?:[\u00ad\u200c][\p{L}\p{M}]++)*+")
 
 _IN_ARABIC_LETTERS = str.maketrans("یک", "يك")
-# The vowel that Slavic nouns lose before an ending: "ошибок" and "ошибка", "rachunek" and "rachunku".
-_FLEETING_VOWEL = re.compile(r"(?<=..[^аеиіоуыэюяaeiouy])[оеe](?=[кцk]$)")
-_WITH_FLEETING_VOWELS = {"ru", "uk", "pl", "cs", "sk"}
 _lock = threading.Lock()  # A Snowball stemmer is not thread-safe.
 
 
@@ -49,9 +46,9 @@ def without_ending(word: str, language: str) -> str:
             stemmed: str = _stemmer(facts.stemmer).stemWord(word.translate(_IN_ARABIC_LETTERS))
     else:
         stemmed = _ending(language).sub("", word, count=1) if facts.endings else word
-    if language in _WITH_FLEETING_VOWELS:
-        stemmed = _FLEETING_VOWEL.sub("", stemmed)
-    return stemmed if len(stemmed) >= SHORTEST_STEM else word
+    for end, usual in facts.stem_ends.items():
+        stemmed = re.sub(f"{end}$", usual, stemmed)
+    return stemmed if len(stemmed) >= (2 if facts.script == LATIN else SHORTEST_STEM) else word
 
 
 def without_prefixes(word: str, language: str, shortest: int) -> list[str]:

@@ -2,12 +2,13 @@
 
 A word gives its stem. An identifier gives itself, its parts and each two neighbouring parts, so that
 `billing/tax.py` finds `src/billing/tax.py` before `src/tax/billing.py`. Scripts written without spaces give
-their characters and each two neighbouring characters. After changing any of this, raise `version.FORMAT`.
+their characters and each two neighbouring characters. These plain terms are the same in every language, and
+`matching` adds each word's other forms. After changing any of this, raise `version.FORMAT`.
 """
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -16,6 +17,8 @@ import regex
 
 from memories.index.english import COMMON_WORDS, first_sentence, stem
 from memories.index.folding import fold, fold_with_origins
+from memories.index.languages import ENGLISH, LANGUAGES, LATIN, language_of, small_words
+from memories.index.stop_words import without_small_words
 
 # No text produces a term that starts with one of these.
 PSEUDO = "\x01"  # A fact about a memory, such as its type.
@@ -35,10 +38,11 @@ _TOKEN = regex.compile(
   | (?P<sigil> (?<! {_LETTER} | [-.] ) (?: --? | __? | [.$@\#] ) )?
     (?P<body> {_LETTER}++ (?: (?: :// | :: | -> | __ | [-_./\\:@\#&+'] | (?<=\d),(?=\d\d\d\b) ) {_LETTER}++ )*+ )
     (?P<suffix> \+\+ | [+\#] | __ )?
-  | (?P<symbol> [\p{{Extended_Pictographic}}\p{{Sc}}] )
+  | (?P<symbol> \p{{Regional_Indicator}}{{2}} | [\p{{Extended_Pictographic}}\p{{Sc}}] )
     """,
     regex.VERBOSE | regex.V1,
 )
+_UNSPACED_CHARACTER = regex.compile(_UNSPACED, regex.V1)
 _CLITIC = regex.compile(r"'(?:s|d|m|ll|re|ve)$", regex.IGNORECASE)
 _SEGMENT = regex.compile(r"(?:(?!->)[^/\\:@#>])+")
 _WORD = regex.compile(rf"{_LETTER}+", regex.V1)
@@ -47,6 +51,8 @@ _HASH = regex.compile(r"(?=.*\d[a-f]+\d)[\da-f]{7,}", regex.IGNORECASE)
 _RELEASE = regex.compile(r"(v?)(\d+(?:\.\d+){1,2})")
 _STATES_A_VERSION = regex.compile(r"(?<![\w.])(?:v\d++|\d++\.\d++\.\d++(?!\.\d))|\bto \W{0,3}\d++\.\d")
 PLAIN_WORD = regex.compile(rf"(?<!{_LETTER})[[\p{{L}}\p{{M}}]--[{_SCRIPTS}]]{{4,30}}+(?!{_LETTER})", regex.V1)
+# A word as it was written, before folding.
+WRITTEN_WORD = regex.compile(rf"{_LETTER}++(?:[\u00ad\u200c]{_LETTER}++)*+", regex.V1)
 _GROUPED_NUMBER = regex.compile(r"\d{1,3}(?:,\d\d\d)+")
 
 
@@ -68,16 +74,13 @@ def text_terms(text: str) -> Counter[str]:
 
 def text_length(text: str) -> int:
     """Returns the length for BM25, in words. Common words and the fragments of an identifier add nothing."""
-    return sum(_read(chunk).length for chunk in fold(text).split())
+    return sum(_read(chunk).length for chunk in fold(without_small_words(text, language_of(text))).split())
 
 
-def query_terms(query: str) -> dict[str, float]:
-    """Returns each term to look up, with its weight."""
-    query = fold(query)
-    found = _query_words(query)
-    significant = [each for each in found if _is_significant(query, each)]
+def query_terms(query: str, language: str | None = None) -> dict[str, float]:
+    """Returns each term to look up, with its weight. The language is the query's own, unless given."""
     weights: dict[str, float] = {}
-    for each in significant or found:
+    for each in _significant(query, language or language_of(query)) or _query_words(fold(query)):
         weights[each.term] = max(each.weight, weights.get(each.term, 0))
         if each.weight == 1 and (other := other_spelling(each.term)):
             weights[other] = 1.0
@@ -137,6 +140,34 @@ def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
         else:
             spans.append((start, end))
     return spans
+
+
+def places_of(terms: Container[str], text: str) -> list[tuple[int, int]]:
+    """Returns the (start, end) of each place where the text gives one of the terms."""
+    folded, origins = fold_with_origins(text)
+    return [(origins[each.start][0], origins[each.end - 1][1]) for each in _scan(folded) if each.term in terms]
+
+
+def plain_term(word: str) -> str:
+    return _term(fold(word))
+
+
+def _significant(query: str, language: str | None) -> list[_Found]:
+    """Returns what is left of a query without its language's small words."""
+    folded = fold(without_small_words(query, language))
+    found = _query_words(folded)
+    if language not in (None, ENGLISH) and LANGUAGES[language].script == LATIN:
+        return list(found)  # The French "but" is a goal.
+    if query.isascii():
+        return [each for each in found if _is_significant(folded, each)]
+    accented = {plain_term(word) for word in WRITTEN_WORD.findall(query) if not word.isascii()}
+    characters = {word for word in small_words(language) if _UNSPACED_CHARACTER.fullmatch(word)}
+    return [
+        # Such a character may be a word of its own, or half of another.
+        each if characters.isdisjoint(each.term) else each._replace(weight=0.25)
+        for each in found
+        if each.term not in characters and (each.term in accented or _is_significant(folded, each))
+    ]
 
 
 def _is_significant(query: str, word: _Found) -> bool:

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.index.connection import Connection, run
+from memories.index.form_postings import FORM_POSTING
+from memories.index.forms import DOUBTFUL_SHARE
 from memories.index.passages import OWN_WORDS
 from memories.index.snapshot import Snapshot, holders_of
 from memories.index.terms import listener_term, names_in, query_terms, speaker_term
@@ -82,8 +84,12 @@ def score_words(snapshot: Snapshot, words: QueryWords, statistics: WordStatistic
         postings = snapshot.postings[term]
         places, counts = snapshot.places(postings), postings["count"].astype(np.float32)
         damping = postings["length"] * np.float32(K1 * B / statistics.mean_length) + np.float32(K1 * (1 - B))
-        scores[places] += worth * scale * counts / (counts + damping)
-        held[places] += worth
+        if postings.dtype == FORM_POSTING:
+            scores[places] += worth * scale * postings["share"] * counts / (counts + damping)
+            held[places] += worth * np.minimum(1, postings["share"] / DOUBTFUL_SHARE)
+        else:
+            scores[places] += worth * scale * counts / (counts + damping)
+            held[places] += worth
     scores *= np.sqrt(held)
     if any(len(snapshot.postings[term]) for term in words.listeners):
         scores[snapshot.holding(words.listeners) & ~snapshot.holding(words.speakers)] *= LISTENER_SHARE

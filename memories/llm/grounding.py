@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from memories.index.matching import terms_held
 from memories.index.terms import query_terms, text_terms
 from orgs.inputs import STORABLE
 
@@ -20,7 +21,7 @@ def figures(text: str) -> set[str]:
 def support(written: str, source: str) -> float:
     """Returns the share of the written text's words, other than common ones, that the source has."""
     terms = text_terms(written).keys() & query_terms(written).keys()
-    return len(terms & text_terms(source).keys()) / len(terms) if terms else 0.0
+    return len(terms & terms_held(written, source)) / len(terms) if terms else 0.0
 
 
 def grounded(written: str, source: str) -> bool:

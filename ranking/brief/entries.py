@@ -6,7 +6,7 @@ from functools import cached_property
 from uuid import UUID
 
 from memories.core.credentials import mask_credentials
-from memories.index.terms import matched_spans
+from memories.index.matching import matched_spans
 from ranking.brief.excerpts import excerpt_around
 from ranking.brief.quoted_data import quoted
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memories.index.terms import matched_spans
+from memories.index.matching import matched_spans
 from ranking.search.understood import Understood
 
 ELLIPSIS = "…"

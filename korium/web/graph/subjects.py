@@ -9,6 +9,8 @@ import regex
 from numpy.typing import NDArray
 
 from memories.index.english import COMMON_WORDS, stem
+from memories.index.languages import is_small, language_of
+from memories.index.stems import stem_in
 
 MOST_SUBJECTS = 16
 _ROUNDS = 10
@@ -38,15 +40,17 @@ def name_subjects(groups: Sequence[Sequence[str]]) -> list[str]:
     for count in counts:
         overall.update(count)
     names = []
-    for count in counts:
+    for count, texts in zip(counts, groups, strict=True):
+        language = language_of(texts[0]) if texts else None
         ranked = sorted(count, key=lambda word: -(count[word] ** 2) / overall[word])
         by_stem: dict[str, str] = {}
         for word in ranked[:10]:
-            by_stem.setdefault(stem(word), word)
+            by_stem.setdefault(stem_in(word, language), word)
         names.append(", ".join(list(by_stem.values())[:2]) or "other")
     return names
 
 
 def content_words(text: str) -> list[str]:
     """Returns the distinct words in lower case, without stop words."""
-    return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if stem(word) not in COMMON_WORDS]
+    language, words = language_of(text), dict.fromkeys(_WORD.findall(text.lower()))
+    return [word for word in words if stem(word) not in COMMON_WORDS and not is_small(word, language)]

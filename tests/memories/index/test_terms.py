@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memories.index.matching import matched_spans
 from memories.index.terms import (
     LONGEST_TERM,
     PSEUDO,
-    matched_spans,
     names_in,
     query_terms,
     text_length,
