@@ -23,7 +23,7 @@ from orgs.models import Workspace
 # The model must see the whole of both notes, since its verdict can replace one of them.
 MAX_CHARACTERS = 2000
 MAX_NEIGHBOURS = 4
-MIN_COSINE = 0.5
+MIN_LIKENESS = 0.5
 
 _CONFLICT = (
     "Do these two notes contradict each other? They do only if they are about the very same thing and cannot both be"
@@ -66,7 +66,7 @@ def examine(examination: Examination) -> bool:
 def _check_for_conflicts(examination: Examination, note: Memory) -> None:
     actor, workspace = examination.actor, examination.workspace
     for other in neighbours(workspace, note)[:MAX_NEIGHBOURS]:
-        if other.cosine < MIN_COSINE or len(other.text) > MAX_CHARACTERS:
+        if other.pair.likeness < MIN_LIKENESS or len(other.text) > MAX_CHARACTERS:
             continue
         pair = {"first": other.text, "second": note.text}
         if not ask(workspace.organization_id, _CONFLICT, pair, _Verdict).contradict:

@@ -26,6 +26,7 @@ class Reason(models.TextChoices):
     NUMBER = "number", "They differ in a number."
     NEGATION = "negation", "One denies what the other says."
     ORDER = "order", "They say the same things in another order."
+    NAME = "name", "They differ in a name."
     CHANGE = "change", "The newer one says that something changed, and the other states the old value."
     CONTAINED = "contained", "One holds every sentence of the other."
     SIMILAR = "similar", "They seem to say the same thing."

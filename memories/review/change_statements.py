@@ -64,11 +64,10 @@ class ReportedChange:
     """The old value as it is written. Empty where a sentence says only what holds now."""
     old_value: tuple[str, ...]
     sentence: frozenset[str]
-
-    @property
-    def is_name(self) -> bool:
-        """Whether the value is a name, a number or an identifier, and not just common nouns."""
-        return any(_NAME.search(word) and content_words(word) for word in self.phrase.split())
+    is_name: bool
+    """The value is a name, a number or an identifier, and not just common nouns."""
+    in_full: bool = False
+    """Each word of the value is needed to state it."""
 
     def is_stated_in(self, stated: frozenset[str]) -> bool:
         """Whether the words hold most of the old value.
@@ -76,6 +75,8 @@ class ReportedChange:
         Its last word weighs more: "drinks coffee" is stated by "loves coffee", and not by "drinks tea".
         """
         found = sum(word in stated for word in self.old_value)
+        if self.in_full:
+            return found == len(self.old_value)
         return 2 * found + (self.old_value[-1] in stated) > len(self.old_value)
 
 
@@ -88,8 +89,13 @@ def reported_changes(text: str) -> list[ReportedChange]:
             continue
         values = {value: phrase for phrase in phrases if (value := content_words(phrase))}
         words = frozenset(content_words(plain))
-        changes += [ReportedChange(phrase, value, words) for value, phrase in (values or {(): ""}).items()]
+        named = (values or {(): ""}).items()
+        changes += [ReportedChange(phrase, value, words, _is_name(phrase)) for value, phrase in named]
     return changes
+
+
+def _is_name(phrase: str) -> bool:
+    return any(_NAME.search(word) and content_words(word) for word in phrase.split())
 
 
 def content_words(text: str) -> tuple[str, ...]:

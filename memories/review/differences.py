@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 from memories.core.sentences import words
@@ -43,7 +44,8 @@ _OPPOSITES = [
         for pair in """on / off, true yes / false, enable / disable, include / exclude, increase / decrease,
         allow permit accept approve / deny denied forbid forbidden prohibit block ban reject refuse,
         require mandatory / optional, always / sometimes, pass succeed / fail, before / after, up / down,
-        public / private, minimum least min / maximum most max, love like / hate""".split(",")  # noqa: SIM905
+        public / private, minimum least min / maximum most max, love like / hate,
+        open / closed, free / paid""".split(",")  # noqa: SIM905
     )
 ]
 _NEGATING_PREFIX = re.compile(r"(?:un|dis|non-?|in|im|ir|il|de|a(?=sync))(\w{3,})")
@@ -100,6 +102,19 @@ def otherwise_the_same(one: Statement, other: Statement) -> bool:
     return changed == 0 or _opposed(one, other) or _opposed(other, one)
 
 
+def are_opposites(words: Iterable[str], others: Iterable[str]) -> bool:
+    """Whether one of these English words is listed before its opposite among the others."""
+    return _has_opposite(set(map(stem, words)), set(map(stem, others)))
+
+
+def unit_of(symbol: str) -> str | None:
+    return _UNITS.get(symbol.lower())
+
+
+def _has_opposite(stems: set[str], others: set[str]) -> bool:
+    return any(stems & these and others & those for these, those in _OPPOSITES)
+
+
 def _split_numbers(found: list[str]) -> list[str]:
     """Splits words such as "30s", "two-week" and "twenty-one"."""
     split: list[str] = []
@@ -113,7 +128,7 @@ def _split_numbers(found: list[str]) -> list[str]:
 
 def _opposed(one: Statement, other: Statement) -> bool:
     only_here, only_there = set(one.bag - other.bag), set(other.bag - one.bag)
-    if any(only_here & these and only_there & those for these, those in _OPPOSITES):
+    if _has_opposite(only_here, only_there):
         return True
     unprefixed = {found[1] for word in only_here if (found := _NEGATING_PREFIX.fullmatch(word))}
     # The stemmer keeps the last letter of "safe", and drops that of "unsafe".

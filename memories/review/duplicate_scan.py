@@ -77,7 +77,7 @@ def _notes(workspace: Workspace) -> QuerySet[Memory]:
 def _nearest_older_alike(workspace: Workspace, note: Memory) -> tuple[Neighbour, Finding] | None:
     for near, finding in findings(workspace, note, {}):
         # An imported history reports many old changes, so only near repeats are raised.
-        repeats = finding.reason != Reason.CHANGE or near.cosine >= SIMILAR
+        repeats = finding.reason != Reason.CHANGE or near.pair.likeness >= SIMILAR
         if repeats and (near.saved_at, near.memory_id) < (note.saved_at, note.id):
             return near, finding
     return None

@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from memories.core.changes import Change
+from memories.index.embedding import Embedder
 from memories.index.entries import Vectors, vector_of
 from memories.index.facets import Filters
 from memories.index.hit import Hit
@@ -13,7 +14,8 @@ from memories.index.lookup import Lookup
 from memories.index.passages import opening_of
 from memories.models import Memory
 from memories.models.review import Kind, Reason, ReviewItem
-from memories.review.findings import SIMILAR, Finding, Note, compare
+from memories.review.findings import SIMILAR, Finding, Pair
+from memories.review.notes import Note
 from memories.review.queue import raise_item
 from memories.types import Status
 from orgs.models import Workspace
@@ -30,17 +32,17 @@ class Neighbour:
     text: str
     is_whole: bool
     """Otherwise `text` is the nearest piece of a long note."""
+    pair: Pair
 
 
 def neighbours(workspace: Workspace, memory: Memory) -> list[Neighbour]:
     """Returns the nearest current notes, nearest first. Long ones are left out unless they are very alike."""
-    return [near for near in _nearest(workspace, memory, Note(memory.text), {}) if near.is_whole]
+    return [near for near in _nearest(workspace, memory, {}) if near.is_whole]
 
 
 def findings(workspace: Workspace, memory: Memory, vectors: Vectors) -> Iterator[tuple[Neighbour, Finding]]:
-    note = Note(memory.text)
-    for near in _nearest(workspace, memory, note, vectors):
-        finding = compare(note, Note(near.text), near.cosine)
+    for near in _nearest(workspace, memory, vectors):
+        finding = near.pair.finding()
         if finding and (near.is_whole or finding.reason == Reason.CHANGE):
             yield near, finding
 
@@ -62,31 +64,35 @@ def raise_findings(
     return tuple(raised.values())
 
 
-def _nearest(workspace: Workspace, memory: Memory, note: Note, vectors: Vectors) -> list[Neighbour]:
+def _nearest(workspace: Workspace, memory: Memory, vectors: Vectors) -> list[Neighbour]:
     """Searches the note's scope by its first piece's meaning, its opening words and the old values that it names."""
     if memory.turn_count:
         return []
+    note = Note(memory.text)
     opening, embedded = opening_of(memory)
-    query = " ".join([*opening.split()[:QUERY_WORDS], *(change.phrase for change in note.changes)])
+    old_values = (change.phrase for change in note.read_in(note.language).changes)
     lookup = Lookup(
         [workspace.id],
-        query,
+        " ".join([*opening.split()[:QUERY_WORDS], *old_values]),
         filters=Filters(scopes=[memory.scope]),
         meaning=lambda model: vector_of(embedded, model, vectors),
     )
-    found = lookup.halves(NEIGHBOURS).passages
+    found, model = lookup.halves(NEIGHBOURS).passages, lookup.embedder
     hits: dict[UUID, Hit] = {}
     for hit in sorted(found, key=lambda hit: (-hit.cosine, hit.digest)):
         if hit.turn is None and hit.memory_id != memory.id:
             hits.setdefault(hit.memory_id, hit)
     # A long note may be a megabyte, so it is read whole only if the piece that was found could be a repeat.
-    alike = [
-        key
-        for key, hit in hits.items()
-        if hit.truncated and (hit.cosine >= SIMILAR or note.sentences & Note(hit.text).sentences)
-    ]
+    alike = [key for key, hit in hits.items() if hit.truncated and _may_repeat(Note(opening), note, hit, model)]
     whole = dict(Memory.objects.filter(id__in=alike).values_list("id", "text")) if alike else {}
-    return [
-        Neighbour(key, hit.saved_at, hit.cosine, whole.get(key, hit.text), key in whole or not hit.truncated)
-        for key, hit in hits.items()
-    ]
+    nearest = []
+    for key, hit in hits.items():
+        text, is_whole = whole.get(key, hit.text), key in whole or not hit.truncated
+        pair = Pair(note, Note(text), hit.cosine, model)
+        nearest.append(Neighbour(key, hit.saved_at, hit.cosine, text, is_whole, pair))
+    return sorted(nearest, key=lambda near: -near.pair.likeness)
+
+
+def _may_repeat(opening: Note, note: Note, hit: Hit, model: Embedder | None) -> bool:
+    piece = Note(hit.text)
+    return Pair(opening, piece, hit.cosine, model).likeness >= SIMILAR or bool(note.sentences & piece.sentences)

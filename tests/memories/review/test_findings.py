@@ -2,13 +2,15 @@ import pytest
 
 from memories.core.sentences import sentences
 from memories.index.embedding import embedder
-from memories.review.findings import Note, compare
+from memories.review.findings import Pair
+from memories.review.notes import Note
 from memories.review.word_diff import marked_pair
 from memories.sameness import wording_digest
 
 
 def reason(old, new):
-    finding = compare(Note(new), Note(old), float(embedder().embed(old) @ embedder().embed(new)))
+    model = embedder()
+    finding = Pair(Note(new), Note(old), float(model.embed(old) @ model.embed(new)), model).finding()
     return finding and finding.reason
 
 
