@@ -18,7 +18,7 @@ django.setup(set_prefix=False)
 from korium.body_limit import limit_bodies  # noqa: E402
 from korium.django_handler import OneThreadHandler  # noqa: E402
 from korium.mcp import mcp_endpoint, mcp_running  # noqa: E402
-from memories.index.embedding import embedder  # noqa: E402
+from memories.index.embedding import embedder, preload_serving  # noqa: E402
 from memories.index.reranker import reranker  # noqa: E402
 from ranking.fade.broadcast import start_listening  # noqa: E402
 from ranking.search.record_queue import storing_in_batches  # noqa: E402
@@ -31,6 +31,7 @@ SWITCH_SECONDS = 0.0002
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Before the port opens, so that no request waits for the model or for imports.
     embedder()
+    preload_serving()
     reranker()
     start_listening()
     get_resolver().url_patterns  # noqa: B018
