@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.index.connection import reading_connection
-from memories.index.embedding import Embedder, Vector, embedder, embedder_of, preload
+from memories.index.embedding import Embedder, Vector, embedder_of, preload
 from memories.index.english import stem
 from memories.index.facets import NO_FILTERS, Filters, Span
+from memories.index.form_postings import read_in_all_forms
 from memories.index.hit import Hit
 from memories.index.hit_rows import Row, entries_of, most_important, newest_first, read_links, read_rows
 from memories.index.meaning import MeaningHalf
 from memories.index.query_embedding import QueryEmbedding
 from memories.index.snapshot import Snapshot, holders_of, read_snapshots
-from memories.index.spelling import doubtful_ending, guess_words, with_guesses
+from memories.index.spelling import doubtful_ending, guess_words, may_be_real, unknown_among, with_guesses
 from memories.index.terms import VERSION_TERM, speaker_term
 from memories.index.words import QueryWords, WordStatistics, best_by_words, score_words
 
@@ -87,13 +88,13 @@ class Lookup:
         ending = doubtful_ending(query) if intent.guess else []
         # Only now: the model's thread first needs the interpreter, which is free while the postings are read.
         self._embedding = meaning or (QueryEmbedding(query, workspace_ids[0]) if query else None)
-        snapshots = read([*words.terms, *ending])
-        if intent.guess and (
-            unknown := {term for term in [*words.weights, *ending] if not holders_of(term, snapshots)}
-        ):
+        snapshots = read_in_all_forms(read, query, words.weights, [*words.terms, *ending])
+        if intent.guess and (unknown := unknown_among([*words.weights, *ending], snapshots)):
             self.guesses = guess_words(self._database, workspace_ids, query, unknown)
         if self.guesses:
-            snapshots = read({*words.terms, *QueryWords.of(with_guesses(query, self.guesses)).terms})
+            meant = QueryWords.of(with_guesses(query, self.guesses))
+            both = " ".join([query, *self.guesses.values()])
+            snapshots = read_in_all_forms(read, both, {**words.weights, **meant.weights}, [*words.terms, *meant.terms])
             words = self._take_guesses(words, snapshots)
         self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
         # The workspaces are one organization's, whose indexes switch models together.
@@ -110,7 +111,7 @@ class Lookup:
     def _take_guesses(self, typed: QueryWords, snapshots: list[Snapshot]) -> QueryWords:
         """Puts the guesses into the query, except one for a real word that no entry has beside the other words."""
         others = [term for term, weight in typed.weights.items() if weight == 1 and holders_of(term, snapshots)]
-        real = set(filter(embedder().knows, self.guesses))
+        real = {word for word in self.guesses if may_be_real(word, self.query)}
         self.guesses = {
             word: meant
             for word, meant in self.guesses.items()
