@@ -1,7 +1,9 @@
 """The part of each workspace's word index that one query needs, read in one statement."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from django.db.models.functions import Coalesce
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from memories.index.connection import Connection, run
 from memories.index.facets import PIECE_TERM, SAVED_PREFIX, Filters, Span, microseconds
 from memories.index.postings import VALUED_POSTING, unpack_postings
+from memories.index.postings_cache import cached_postings, keep_postings
 from memories.index.version import FORMAT
 from memories.models import Entry, Memory
 
@@ -109,10 +112,10 @@ def read_snapshots(
     years = [year for span in [*dated, filters.saved] if span for year in span.years]
     between = [f"{SAVED_PREFIX}{year:04}" for year in (min(years), max(years))] if years else []
     snapshots = []
-    for row in run(database, _DATED if years else _UNDATED, [wanted, *between, list(workspace_ids)]):
+    for row, packed in _read_indexes(database, workspace_ids, wanted, between):
         workspace_id, first, end, entry_count, total_length, model, dimensions, built_as, *rest = row
-        foreign_count, next_model, lists, saved = rest
-        postings = {term: unpack_postings(term, packed) for term, packed in zip(wanted, lists, strict=True)}
+        foreign_count, next_model, saved = rest
+        postings = {term: unpack_postings(term, packed[term]) for term in wanted}
         numbers, times = range(first, end), unpack_postings(SAVED_PREFIX, saved)
         required = [[postings[term] for term in any_of] for any_of in filters.terms]
         if built_as != FORMAT and (required or years):
@@ -129,6 +132,24 @@ def read_snapshots(
             allowed[left_out.ravel() - first] = False
         snapshots.append(replace(snapshot, allowed=allowed, foreign_count=foreign_count, next_model_id=next_model))
     return snapshots
+
+
+def _read_indexes(
+    database: Connection, workspace_ids: Sequence[int], wanted: list[str], between: list[str]
+) -> list[tuple[list[Any], Mapping[str, bytes]]]:
+    """Returns each index's row and packed postings. Only the terms that this process lacks are asked for."""
+    cached = {key: cached_postings(key) for key in workspace_ids}
+    asked = [term for term in wanted if not all(term in each.packed for each in cached.values())]
+    statement = _DATED if between else _UNDATED
+    rows = run(database, statement, [asked, *between, list(workspace_ids)])
+    if asked != wanted and any(row[1:4] != cached[row[0]].version for row in rows):
+        rows = run(database, statement, [asked := wanted, *between, list(workspace_ids)])
+    indexes: list[tuple[list[Any], Mapping[str, bytes]]] = []
+    for *row, lists, saved in rows:
+        packed = dict(zip(asked, lists, strict=True))
+        keep_postings(row[0], (row[1], row[2], row[3]), packed)
+        indexes.append(([*row, saved], ChainMap(packed, cached[row[0]].packed)))
+    return indexes
 
 
 def _allowed(snapshot: Snapshot, required: list[list[NDArray[np.void]]], filters: Filters) -> Mask | None:

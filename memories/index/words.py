@@ -84,12 +84,11 @@ def score_words(snapshot: Snapshot, words: QueryWords, statistics: WordStatistic
         postings = snapshot.postings[term]
         places, counts = snapshot.places(postings), postings["count"].astype(np.float32)
         damping = postings["length"] * np.float32(K1 * B / statistics.mean_length) + np.float32(K1 * (1 - B))
+        gains, holding = np.float32(worth * scale) * counts / (counts + damping), np.float32(worth)
         if postings.dtype == FORM_POSTING:
-            scores[places] += worth * scale * postings["share"] * counts / (counts + damping)
-            held[places] += worth * np.minimum(1, postings["share"] / DOUBTFUL_SHARE)
-        else:
-            scores[places] += worth * scale * counts / (counts + damping)
-            held[places] += worth
+            gains, holding = gains * postings["share"], holding * np.minimum(1, postings["share"] / DOUBTFUL_SHARE)
+        np.add.at(scores, places, gains)
+        np.add.at(held, places, holding)
     scores *= np.sqrt(held)
     if any(len(snapshot.postings[term]) for term in words.listeners):
         scores[snapshot.holding(words.listeners) & ~snapshot.holding(words.speakers)] *= LISTENER_SHARE

@@ -1,4 +1,4 @@
-"""A process's copy of the vectors changes nothing but a search's time."""
+"""A process's copy of vectors and postings changes nothing but a search's time."""
 
 import pytest
 from django.db import transaction
@@ -6,7 +6,7 @@ from django.db import transaction
 from memories.core.bulk_insert import embed_batch
 from memories.core.drafts import Draft
 from memories.core.unsaved import Unsaved
-from memories.index import graph, meaning, tasks, vector_cache
+from memories.index import graph, meaning, postings_cache, tasks, vector_cache
 from memories.review.acts import archive_memory
 from tests.support.jobs import finish_jobs
 from tests.support.notes import Notes, add_memories, turns
@@ -67,6 +67,7 @@ def assert_same_as_without_a_copy(notes, settings):
     with_copy, held = rankings(notes), vector_cache._slots.copy()
     assert held
     vector_cache._slots.clear()
+    postings_cache._by_workspace.clear()
     size, settings.KORIUM_VECTOR_CACHE_MB = settings.KORIUM_VECTOR_CACHE_MB, 0
     assert rankings(notes) == with_copy
     assert not vector_cache._slots
@@ -92,15 +93,33 @@ def test_each_search_loads_a_part_and_the_database_answers_until_the_last(filled
     assert (len(scans), pages[1:]) == (2, pages[:-1])
 
 
-def test_an_entry_that_was_rolled_back_lends_its_vector_to_no_other(notes):
+def test_an_entry_that_was_rolled_back_lends_its_vector_and_words_to_no_other(notes):
     notes.save("The kettle is new.")
     notes.found("anything")
     with transaction.atomic():
         notes.save("The violin was mended.")
-        notes.found("musical instrument")
+        notes.found("violin")
         transaction.set_rollback(True)
     invoice = notes.save("Invoices are paid monthly.")
+    assert [each.word_rank for each in notes.search("violin", explain=True).candidates] == [None, None]
     assert notes.found("billing schedule")[0] == invoice.id
+
+
+def test_postings_are_read_again_after_any_change_and_never_outgrow_their_limit(notes, monkeypatch):
+    def by_words():
+        return {each.memory_id for each in notes.search("kettle", explain=True).candidates if each.word_rank}
+
+    old = notes.save("The kettle leaks.")
+    assert by_words() == by_words() == {old.id}
+    new = notes.save("A kettle was ordered from the shop.")
+    assert by_words() == {old.id, new.id}
+    archive_memory(notes.actor, notes.workspace, old.id)
+    assert by_words() == {new.id}
+
+    monkeypatch.setattr(postings_cache, "MOST_BYTES", 5 * postings_cache.OVERHEAD_BYTES)
+    for word in THINGS:
+        notes.found(word)
+    assert 0 < len(postings_cache.cached_postings(notes.workspace.id).packed) <= 5
 
 
 def test_a_workspace_that_outgrows_its_copy_gets_a_new_one(notes, scans):
