@@ -29,20 +29,25 @@ logger = logging.getLogger(__name__)
 
 BATCH_MEMORIES = 500
 BATCH_CHARACTERS = 200_000
+PASSAGES_A_STEP = 300
 
 
-def embed_memory(memory_id: UUID | str) -> bool:
-    """Gives a memory the vectors that its save left to the worker. Returns False if the model failed."""
-    memory = Memory.objects.filter(id=memory_id, indexed=False).first()
-    if memory is None:
-        return True
+def embed_memory(memory_id: UUID | str) -> None:
+    """Gives a memory all the vectors that its save left to the worker, unless the model fails."""
+    while (memory := Memory.objects.filter(id=memory_id, indexed=False).first()) and embed_some(memory):
+        pass
+
+
+def embed_some(memory: Memory) -> bool:
+    """Gives the next few of a memory's entries their vectors. Returns False if the model failed."""
     if not (model := embedder_in(memory.workspace_id)):
         return False
-    lacking = memory.entries.alias(vector=entry_vector()).filter(vector__isnull=True)
-    missing = set(lacking.values_list("meaning_digest", flat=True))
-    passages = [passage for passage in wanted_passages([memory]) if passage.meaning_digest in missing]
+    lacking = memory.entries.alias(vector=entry_vector()).filter(vector__isnull=True).order_by("number")
+    rows = list(lacking.values_list("number", "words_digest", "meaning_digest")[:PASSAGES_A_STEP])
+    wanted = {(p.words_digest, p.meaning_digest): p for p in wanted_passages([memory])}
+    passages = {number: wanted[words, meaning] for number, words, meaning in rows if (words, meaning) in wanted}
     try:
-        vectors = embed_texts(model, (text for passage in passages for text in passage.texts))
+        vectors = embed_texts(model, (text for passage in passages.values() for text in passage.texts))
     except Exception:
         # Marked as failed, so that the other memories are embedded first.
         logger.exception("Could not embed memory %s.", memory.id)
@@ -50,7 +55,13 @@ def embed_memory(memory_id: UUID | str) -> bool:
         return False
     with transaction.atomic():
         state = lock_index(memory.workspace_id)
-        sync_entries(state, list(Memory.objects.filter(id=memory.id)), vectors)
+        if len(passages) < PASSAGES_A_STEP:
+            sync_entries(state, list(Memory.objects.filter(id=memory.id)), vectors)
+        else:
+            # An entry that gains its vector is numbered anew, which is how searches notice.
+            unchanged = list(memory.entries.filter(number__in=passages).values_list("number", flat=True))
+            remove_entries(state, unchanged)
+            add_entries(state, [passages[number] for number in unchanged], vectors)
     return True
 
 

@@ -4,8 +4,8 @@ from orgs.jobs import JobKind
 
 EMBEDDING = JobKind(
     "embedding",
-    waiting=lambda: Memory.objects.filter(indexed=False).only("id").order_by("indexing_failed"),
-    step=lambda memory: rebuild.embed_memory(memory.id),
+    waiting=lambda: Memory.objects.filter(indexed=False).order_by("indexing_failed"),
+    step=rebuild.embed_some,
 )
 REBUILD = JobKind(
     "rebuild", waiting=rebuild.needing_a_rebuild, step=lambda index: bool(rebuild.rebuild_some(index.workspace_id))
