@@ -5,13 +5,13 @@ from itertools import chain, zip_longest
 
 from django.utils import timezone
 
-from memories.index.embedding import Embedder, embedder_for
+from memories.index.embedding import Embedder, embedder_in
 from memories.index.spelling import with_guesses
 from memories.llm.client import ModelFailed, enabled_for
 from orgs.access import Actor
 from orgs.models import Workspace
+from ranking.answers.foreign_questions import split_question
 from ranking.answers.llm_answer import written_claims
-from ranking.answers.questions import parts_of
 from ranking.answers.quotes import opening_claims, quoted_claims
 from ranking.answers.statements import Claim, Statement, numbered
 from ranking.queries import Query
@@ -56,7 +56,7 @@ class _Part:
 def answer(actor: Actor, workspace: Workspace, query: Query) -> Answer:
     """Answers from the results that are not weak. Only the search for the whole query is recorded."""
     found = search(actor, workspace, query)
-    queries = [query.model_copy(update={"query": text}) for text in parts_of(query.query)]
+    queries = [query.model_copy(update={"query": text}) for text in split_question(query.query)]
     parts = [_Part(each, found if each == query else search(actor, workspace, each, record=False)) for each in queries]
     notice = found.notice
     if any(part.results for part in parts) and enabled_for(workspace.organization_id):
@@ -65,7 +65,7 @@ def answer(actor: Actor, workspace: Workspace, query: Query) -> Answer:
             return Answer(found, *numbered(written), quoted=False, notice=notice)
         except ModelFailed as failure:
             notice = f"{failure} This answer is quoted instead. {notice or ''}".strip()
-    return Answer(found, *numbered(_quoted(parts, embedder_for(workspace.organization_id))), notice=notice)
+    return Answer(found, *numbered(_quoted(parts, embedder_in(workspace.id))), notice=notice)
 
 
 def _best_of_each(parts: list[_Part]) -> list[Result]:
@@ -74,7 +74,7 @@ def _best_of_each(parts: list[_Part]) -> list[Result]:
     return list(distinct.values())[:RESULTS_SENT_TO_MODEL]
 
 
-def _quoted(parts: list[_Part], model: Embedder) -> list[Claim]:
+def _quoted(parts: list[_Part], model: Embedder | None) -> list[Claim]:
     answers = [_quoted_for(part, model) for part in parts]
     if not any(answers):
         return []
@@ -85,7 +85,7 @@ def _quoted(parts: list[_Part], model: Embedder) -> list[Claim]:
     return list(claims.values())
 
 
-def _quoted_for(part: _Part, model: Embedder) -> list[Claim]:
+def _quoted_for(part: _Part, model: Embedder | None) -> list[Claim]:
     understood, results = part.found.understood, part.results
     subject = with_guesses(read_query(part.query, timezone.now()).subject, understood.corrections)
     if not subject:  # "What changed last week?"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import takewhile
 from operator import or_
 from uuid import UUID
@@ -13,6 +13,9 @@ from django.db.models.functions import Left
 
 from memories.core.prose import Block, Kind, blocks
 from memories.core.sentences import sentences
+from memories.core.terse import likely_language
+from memories.index.languages import ENGLISH
+from memories.index.stems import content_words
 from memories.models import Turn
 from ranking.answers.questions import is_question
 from ranking.search.schemas import MAX_RESULT_CHARACTERS, Result
@@ -31,7 +34,7 @@ _ABOUT_THE_LISTENER = re.compile(r"(?<!\bcan )(?<!\bcould )(?<!\bwould )(?<!\bwi
 _FIELD = re.compile(r"(?:Date|Status|Authors?|Tags):\s.{0,60}", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Candidate:
     result: Result
     text: str
@@ -39,6 +42,10 @@ class Candidate:
     """What the sentence is said about without naming it: its title and section, or the question that it replies to."""
     from_note: bool = False
     """It is from a note that states one thing, and not from a document or a chat."""
+
+    @cached_property
+    def language(self) -> str:
+        return likely_language(self.result.text) or ENGLISH
 
 
 def candidates_in(results: Sequence[Result]) -> list[Candidate]:
@@ -74,6 +81,8 @@ def _turns_around(results: Sequence[Result]) -> dict[tuple[UUID, int], tuple[str
 def _is_request(turn: str) -> bool:
     """Whether the turn puts a problem to the next speaker, so that its statements are part of its question."""
     last = "".join(sentences(turn)[-1:])
+    if (language := likely_language(turn) or ENGLISH) != ENGLISH:
+        return is_question(last) and bool(content_words(last, language))  # Not "Und du?"
     return bool(_COMMAND.match(last) or is_question(last)) and not _ABOUT_THE_LISTENER.search(last)
 
 

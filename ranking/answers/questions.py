@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from memories.index.english import COMMON_WORDS, stem
+from memories.index.languages import ENGLISH
 from memories.index.terms import query_terms
 
 MOST_PARTS = 3
@@ -50,6 +51,7 @@ _TIME = rf"""\b\d|\b(?:{_UNIT}|\w+days?|january|february|march|april|may|june|ju
     each|never|always|during|until|as\ soon\ as)\b"""
 _FIGURE = r"(?<![\w.-])(?!(?:19|20)\d\d\b|0\d|\d+(?:st|nd|rd|th)\b)\d"  # not a year, an id or a day of the month
 _HOW_MANY = re.compile(r"\bhow many (\w+(?: \w+)?)", re.IGNORECASE)
+_ASKS_A_NUMBER = re.compile(r"\bhow (?:many|much)\b", re.IGNORECASE)
 # By how a question asks, what a sentence must hold to answer it. The first that matches counts.
 _WANTED = [
     (re.compile(asks, re.IGNORECASE), re.compile(holds, re.IGNORECASE | re.VERBOSE))
@@ -81,6 +83,9 @@ class Question:
     words: tuple[Word, ...]
     wanted: re.Pattern[str] | None
     """What an answer must hold, such as a number. None if it may be anything."""
+    asks: frozenset[str]
+    """How it asks, in the glossary's senses: `how_many`, `when`, `why`, and `did` for the past."""
+    language: str = ENGLISH
 
     @classmethod
     def read(cls, text: str) -> "Question":
@@ -95,19 +100,18 @@ class Question:
             )
             for place, word in enumerate(written)
         ]
-        return cls(tuple(words), _wanted_by(text))
+        wanted, opening = _wanted_by(text), [word.lower() for word in written[:2]]
+        asks = {
+            "how_many": bool(_ASKS_A_NUMBER.search(text)),
+            "when": wanted is not None,
+            "did": opening in (["when", "did"], ["when", "was"], ["when", "were"]),
+            "why": opening[:1] == ["why"],
+        }
+        return cls(tuple(words), wanted, frozenset(sense for sense, holds in asks.items() if holds))
 
     @property
     def subject(self) -> list[Word]:
         return [word for word in self.words if word.terms]
-
-    @property
-    def asks_past_date(self) -> bool:
-        return [word.written.lower() for word in self.words[:2]] in (["when", "did"], ["when", "was"], ["when", "were"])
-
-    @property
-    def asks_why(self) -> bool:
-        return self.words[0].written.lower() == "why"
 
     def without(self, left_out: Container[Word]) -> str:
         return " ".join(word.written for word in self.words if word not in left_out)
@@ -139,4 +143,4 @@ def parts_of(query: str) -> list[str]:
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.rstrip("\"'”)").endswith(("?", "？"))
+    return sentence.rstrip("\"'”“» )").endswith(("?", "？", "؟"))

@@ -5,8 +5,8 @@ from uuid import UUID
 
 from memories.index.embedding import Embedder
 from ranking.answers.candidates import LONGEST_QUOTE, Candidate, candidates_in
+from ranking.answers.foreign_questions import read_question
 from ranking.answers.matching import Match, matches
-from ranking.answers.questions import Question
 from ranking.answers.sections import with_other_passages
 from ranking.answers.statements import Claim
 from ranking.search.schemas import Result
@@ -18,9 +18,12 @@ SHARE_IN_SAME_MEMORY = 0.68
 SHARE_FOR_VERSION = 0.55
 
 
-def quoted_claims(question: str, results: Sequence[Result], model: Embedder) -> list[Claim]:
+def quoted_claims(question: str, results: Sequence[Result], model: Embedder | None) -> list[Claim]:
     """Returns the quotations that answer one question, or none. Of versions of one fact, the newest leads."""
-    found = matches(Question.read(question), candidates_in(with_other_passages(results, question, model)), model)
+    if not results:
+        return []
+    passages = with_other_passages(results, question, model) if model else results
+    found = matches(read_question(question, results[0].text), candidates_in(passages), model)
     best = next((each for each in found if each.answers), None)
     # If far better matches lack the question's subject, this one holds it only in passing.
     if best is None or best.score < SHARE_OF_BEST * found[0].score:
@@ -62,7 +65,7 @@ def _disagree(best: Match, other: Match) -> bool:
         return True
     # Nothing on record relates them, but they are notes from different days that fit the question alike.
     notes = best.candidate.from_note and other.candidate.from_note and one.scope == two.scope
-    alike = other.lacks <= best.lacks and (not best.lacks or one.type == two.type)
+    alike = not best.by_meaning and other.lacks <= best.lacks and (not best.lacks or one.type == two.type)
     return notes and alike and one.saved_at.date() != two.saved_at.date()
 
 
