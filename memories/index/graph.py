@@ -38,14 +38,14 @@ def build_graph(workspace_id: int) -> bool:
         return True
 
 
-def build_spare_graph(index: IndexState) -> bool:
+def build_spare_graph(workspace_id: int) -> bool:
     """Builds the graph of the model that is to serve next, and returns whether it could."""
-    with _sole_builder(index.workspace_id) as sole:
-        if not (sole and index.spare_model_id and _large_and_at_rest().filter(pk=index.pk).exists()):
+    with _sole_builder(workspace_id) as sole:
+        index = _large_and_at_rest().filter(pk=workspace_id).first()
+        if not (sole and index and index.spare_model_id and (dimensions := _build(workspace_id, index.spare_model_id))):
             return False
-        dimensions = _build(index.workspace_id, index.spare_model_id)
-        IndexState.objects.filter(pk=index.pk).update(spare_graph_dimensions=dimensions)
-        return bool(dimensions)
+        IndexState.objects.filter(pk=workspace_id).update(spare_graph_dimensions=dimensions)
+        return True
 
 
 def hold_graph(workspace_id: int) -> None:

@@ -103,13 +103,13 @@ def change_some(choice: ModelChoice) -> bool:
     if outdated := needing_a_rebuild().filter(pk__in=changing).first():
         rebuild_some(outdated.workspace_id)
         return True
-    behind = changing.alias(late=F("next_number") - F("spare_filled_to")).filter(late__gt=0)
-    late = behind.aggregate(total=Sum(F("next_number") - F("spare_filled_to"), default=0))["total"]
-    if index := changing.filter(spare_model=None).first() or (late > LATE_ENTRIES and behind.order_by("-late").first()):
-        _fill_some(index, choice.wanted_id, model)
+    by_lag = changing.annotate(lag=F("next_number") - F("spare_filled_to")).order_by("-lag")
+    if by_lag.aggregate(total=Sum("lag", default=0))["total"] > LATE_ENTRIES:
+        _fill_some(by_lag[0], choice.wanted_id, model)
         return True
     if large := changing.filter(entry_count__gt=settings.KORIUM_EXACT_SCAN_LIMIT, spare_graph_dimensions=0).first():
-        return graph.build_spare_graph(large)
+        _fill_some(large, choice.wanted_id, model)
+        return graph.build_spare_graph(large.workspace_id)
     try:
         _switch(choice, model)
     except OperationalError:
@@ -179,10 +179,8 @@ def _switch(choice: ModelChoice, model: Embedder) -> None:
     if not _unchanged(choice).select_for_update().first():
         return
     changing = _indexes(choice).exclude(model=choice.wanted_id)
-    indexes = list(changing.select_for_update(of=["self"]).order_by("pk"))
-    if any(index.spare_model_id != choice.wanted_id for index in indexes):
-        return
-    behind = [index for index in indexes if index.spare_filled_to < index.next_number]
+    indexes = changing.select_for_update(of=["self"]).order_by("pk")
+    behind = [index for index in indexes if not index.spare_model_id or index.spare_filled_to < index.next_number]
     if sum(index.next_number - index.spare_filled_to for index in behind) > 2 * LATE_ENTRIES:
         return
     for index in behind:

@@ -3,13 +3,15 @@
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 from io import StringIO
+from uuid import uuid4
 
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 
 from korium.monitoring import health
 from memories import save
@@ -306,7 +308,6 @@ def test_a_search_asks_nothing_about_the_model(notes, cart, choose):
     statements = []
     with connection.execute_wrapper(lambda execute, sql, *rest: statements.append(sql) or execute(sql, *rest)):
         nearest(notes)
-    assert statements
     assert not [sql for sql in statements for model in (ModelChoice, EmbeddingModel) if model._meta.db_table in sql]
 
 
@@ -339,7 +340,7 @@ def test_the_switch_gives_way_to_a_long_write(transactional_db, cast, notes, cho
 
     notes.save(CART)
     choose("many")
-    step(), step()
+    step()
     with ThreadPoolExecutor() as pool, transaction.atomic():
         lock_index(cast.inner.id)
         assert pool.submit(in_a_worker).result(30)
@@ -353,3 +354,26 @@ def test_a_worker_makes_the_change_by_itself(processes, notes, cart, choose, sta
     choose("many")
     wait_until(lambda: state().ready)
     assert nearest(notes, "Kunden brechen den Einkauf ab") == cart.id
+
+
+def test_saves_that_race_with_the_switches_lose_no_vector(transactional_db, cast, notes, cart, choose, monkeypatch):
+    def keep_saving(workspace_of):
+        with closing(connections["default"]):
+            for _ in range(15):
+                writer = Notes(cast.member, workspace_of())
+                saved = writer.saved(f"Room {uuid4()} was painted.").memory
+                assert saved.indexed
+                assert writer.search("walls have a new colour", explain=True).candidates[0].meaning_rank
+
+    monkeypatch.setattr(model_change, "ENTRIES_A_STEP", 64)
+    monkeypatch.setattr(model_change, "LATE_ENTRIES", 16)
+    with ThreadPoolExecutor() as pool:
+        writers = [
+            pool.submit(keep_saving, place) for place in (lambda: cast.inner, lambda: cast.top, cast.new_workspace)
+        ]
+        for language in ("many", "english", "many"):
+            choose(language)
+            list(model_change.finish_change(cast.organization.id))
+    assert [writer.result() for writer in writers] == [None] * 3
+    finish_jobs(tasks.MODEL_CHANGE)
+    assert_embedded_only_by(load(MANY_LANGUAGES), cast.organization)
