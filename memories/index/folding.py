@@ -53,8 +53,11 @@ def unified(text: str) -> str:
     """Folds, and also gives one case, one form of each letter, and ASCII digits for those of any script."""
     if text.isascii():
         return text.lower()
-    plain = fold(text).casefold().translate(_ONE_LETTER)
-    return _DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], digit[0])), plain)
+    return with_ascii_digits(fold(text).casefold().translate(_ONE_LETTER))
+
+
+def with_ascii_digits(text: str) -> str:
+    return text if text.isascii() else _DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], digit[0])), text)
 
 
 def fold_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:

@@ -4,7 +4,8 @@ A text's language may be unknown or mistaken, and a query of one word has none. 
 is possible for it, and they meet if they have one in common. After changing any of this, raise `version.FORMAT`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ SHORTEST_COMPOUND = 7
 SHORTEST_PART = 3
 GRAM_SIZE = 5
 SHORTEST_CUT_STEM = 5
+LONGEST_ENDING = 4
 
 _ACCENTED_SCRIPTS = (LATIN, "Greek", "Cyrillic")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
@@ -49,26 +51,26 @@ def accented_term(word: str) -> str | None:
     return stem(lower) if (fold(lower) != lower or "ß" in lower) and script_of(lower) in _ACCENTED_SCRIPTS else None
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def indexed_terms(word: str, possible: frozenset[str]) -> tuple[str, ...]:
     """Returns the terms that the index holds for a word besides its plain one."""
     lower, languages = _visible(word), _languages_of(word, possible)
     terms = {*_spellings(word), *_pieces(word), *filter(None, [accented_term(word)])}
-    languages = [language for language in languages if not is_small(word, language)]
-    stems = _stems(lower, languages)
+    languages = [language for language in languages if not is_small(word, language, as_written=True)]
     for language in languages:
-        for bare in without_prefixes(lower, language, 2):
-            stems |= {unified(bare), *_stems(bare, [language])}
-    terms.update(_marked(STEM if len(languages) <= MOST_LANGUAGES_UNGUESSED else GUESSED_STEM, stems))
+        bare = without_prefixes(lower, language, 2)
+        stems = {*map(unified, bare), *(each for form in (lower, *bare) for each in _stems(form, language))}
+        marker = _marker(language) if len(languages) <= MOST_LANGUAGES_UNGUESSED else GUESSED_STEM
+        terms.update(marker + each for each in stems)
     if len(lower) >= SHORTEST_COMPOUND and (compounding := _compounding(languages)):
         plain = unified(lower)
         terms.update(GRAM + plain[at : at + GRAM_SIZE] for at in range(len(plain) - GRAM_SIZE + 1))
-        for whole in {plain, *_stems(lower, compounding)}:
+        for whole in {plain}.union(*(_stems(lower, language) for language in compounding)):
             terms.update(edge for size in range(SHORTEST_PART, GRAM_SIZE) for edge in _edges(whole, size))
     return tuple(sorted(terms))
 
 
-@lru_cache(maxsize=1000)
+@lru_cache(maxsize=256)
 def sought_forms(word: str, possible: frozenset[str]) -> tuple[Form, ...]:
     """Returns the forms that a query's word is looked up in besides its plain one."""
     lower, languages = _visible(word), _languages_of(word, possible)
@@ -83,40 +85,47 @@ def sought_forms(word: str, possible: frozenset[str]) -> tuple[Form, ...]:
 
 
 def _inflected(word: str, languages: list[str]) -> Iterator[Form]:
-    bare = {word, *(rest for language in languages for rest in without_prefixes(word, language, 3))}
-    stems = {stemmed for each in bare for stemmed in (unified(each), *_stems(each, languages))}
-    # Some stemmers take "faturalar" to "fatura", and that to "fatur".
-    twice = {unified(without_ending(without_ending(word, language), language)) for language in languages} - stems
-    yield Form(STEM_SHARE, (_marked(STEM, stems),))
-    yield Form(DOUBTFUL_SHARE, (_marked(GUESSED_STEM, stems) + _marked(STEM, (t for t in twice if len(t) > 3)),))
-    # Others leave an ending on one form that they take off another.
-    if shorter := {each[:-cut] for each in stems for cut in (1, 2) if len(each) - cut >= SHORTEST_CUT_STEM} - stems:
-        yield Form(FAINT_SHARE, (_marked(STEM, shorter),))
+    terms: dict[float, set[str]] = defaultdict(set)
+    for language in languages:
+        bare = (word, *without_prefixes(word, language, SHORTEST_PART))
+        stems = {stemmed for each in bare for stemmed in (unified(each), *_stems(each, language))}
+        terms[STEM_SHARE].update(_marker(language) + each for each in stems)
+        terms[DOUBTFUL_SHARE].update(GUESSED_STEM + each for each in stems)
+        # Some stemmers take "faturalar" to "fatura", and that to "fatur".
+        once = without_ending(word, language)
+        if len(twice := unified(without_ending(once, language))) > SHORTEST_PART:
+            terms[DOUBTFUL_SHARE].add(_marker(language) + twice)
+        # Others leave an ending on one form that they take off another.
+        shorter = (unified(once)[:-cut] for cut in (1, 2))
+        terms[FAINT_SHARE].update(_marker(language) + each for each in shorter if len(each) >= SHORTEST_CUT_STEM)
+    return (Form(share, (tuple(sorted(each)),)) for share, each in terms.items() if each)
 
 
 def _inside_a_compound(word: str, languages: list[str]) -> Iterator[Form]:
     """As "Rechnung" is in "Stromrechnung": all of its grams are there."""
     plain = unified(word)
-    shortest = max(SHORTEST_PART + 1, len(plain) - 4)
-    for part in sorted({plain, *(each for each in _stems(word, languages) if len(each) >= shortest)}):
-        share = PART_SHARE if len(part) > max(SHORTEST_PART, len(plain) - 3) else FAINT_SHARE
-        if len(part) >= GRAM_SIZE:
-            last = len(part) - GRAM_SIZE
-            yield Form(share, tuple((GRAM + part[at : at + GRAM_SIZE],) for at in [*range(0, last, 2), last]))
-        elif len(part) >= SHORTEST_PART:
-            yield Form(share, (_edges(part, len(part)),))
+    for part in sorted({plain}.union(*(_stems(word, language) for language in languages))):
+        lost = len(plain) - len(part)
+        if len(part) >= GRAM_SIZE and lost <= LONGEST_ENDING:
+            starts = [*range(0, len(part) - GRAM_SIZE, 2), len(part) - GRAM_SIZE]
+            grams = tuple((GRAM + part[at : at + GRAM_SIZE],) for at in starts)
+            yield Form(FAINT_SHARE if lost > 2 else DOUBTFUL_SHARE if lost else PART_SHARE, grams)
+        elif SHORTEST_PART <= len(part) < GRAM_SIZE and lost <= len(part) - 2:
+            yield Form(FAINT_SHARE if lost or len(part) == SHORTEST_PART else PART_SHARE, (_edges(part, len(part)),))
 
 
 def _taken_apart(word: str, languages: list[str]) -> Iterator[Form]:
     """As "Stromrechnung" is in "die Rechnung für Strom": both halves of some cut are words there."""
+
+    def terms(*halves: str) -> tuple[str, ...]:
+        stems = ((code, each) for code in languages for half in halves for each in _stems(half, code))
+        return tuple(sorted({_marker(code) + each for code, each in stems if len(each) >= SHORTEST_PART}))
+
     for cut in range(SHORTEST_PART, len(word) - SHORTEST_PART + 1) if len(word) >= SHORTEST_COMPOUND else ():
-        head, tail = word[:cut], word[cut:]
-        if not any(is_small(half, language) for half in (head, tail) for language in languages[:1]):
-            # An "s" may link the two.
-            halves = {unified(head), unified(head.removesuffix("s"))} | _stems(head, languages), _stems(tail, languages)
-            parts = [_marked(STEM, (each for each in half if len(each) >= SHORTEST_PART)) for half in halves]
-            if all(parts):
-                yield Form(PART_SHARE, tuple(parts), in_one_word=False)
+        # An "s" may link the two.
+        parts = terms(word[:cut], word[:cut].removesuffix("s")), terms(word[cut:])
+        if all(parts):
+            yield Form(PART_SHARE, parts, in_one_word=False)
 
 
 def _visible(word: str) -> str:
@@ -148,15 +157,15 @@ def _compounding(languages: list[str]) -> list[str]:
     return [code for code in languages if LANGUAGES[code].compounds]
 
 
-def _stems(word: str, languages: Iterable[str]) -> set[str]:
+def _stems(word: str, language: str) -> set[str]:
     # A stemmer needs the accents, but the other side may have left them out.
-    written = {word, fold(word)} if script_of(word) == LATIN else {word}
-    return set(map(unified, {without_ending(each, language) for language in languages for each in written}))
+    written = {word, fold(word)} if LANGUAGES[language].script == LATIN else {word}
+    return {unified(without_ending(each, language)) for each in written}
 
 
 def _edges(word: str, size: int) -> tuple[str, str]:
     return f"{GRAM}^{word[:size]}", f"{GRAM}{word[-size:]}$"
 
 
-def _marked(marker: str, stems: Iterable[str]) -> tuple[str, ...]:
-    return tuple(marker + each for each in sorted(stems))
+def _marker(language: str) -> str:
+    return STEM + LANGUAGES[language].family[:1]

@@ -11,10 +11,10 @@ from memories.index.english import COMMON_WORDS, stem
 from memories.index.folding import unified
 
 DIGITS = range(7, 20)
-MOST_GROUPS = 8
+MOST_GROUPS = 10
 
 # Most texts have none of these, and this is the quick way to tell.
-_ANY = re.compile(r"\d[ ()./-]{1,3}\d|\+\d{7}|00\d{9}|\.\s?\w\.|\b\w\.\w\b|[^\0-\x7f]")
+_ANY = re.compile(r"[\d+](?:[^\w,:\n]{0,3}\d){6}|\.(?:(?<=\b\w\.)\w\b| \w\.)|\u200d|🏴|[\"״][א-ת]\b")
 _JOINED = regex.compile(
     r"""
     (?<! [\p{Latin}\d] ) (?:
@@ -42,7 +42,7 @@ class Joined(NamedTuple):
 
 def joined_in(text: str) -> Iterator[Joined]:
     for found in _JOINED.finditer(text) if _ANY.search(text) else ():
-        if found["number"] and (terms := _numbers(unified(found[0]))) and terms != (found[0],):
+        if found["number"] and (terms := _numbers(unified(found[0]))):
             yield Joined(*found.span(), terms)
         elif found["letters"] and (word := unified("".join(filter(str.isalpha, found[0])))) not in COMMON_WORDS:
             yield Joined(*found.span(), (stem(word[:32]),))
@@ -60,8 +60,10 @@ def runs_of_groups(number: str) -> list[str]:
 def _numbers(written: str) -> tuple[str, ...]:
     groups = _GROUP.findall(written.replace("(0)", ""))
     digits = "".join(groups)
-    if len(digits) not in DIGITS or (len(groups) == 2 and "." in written):
-        return (digits,) if written.isdecimal() and len(digits) < DIGITS.stop else ()
+    if len(digits) not in DIGITS:
+        return tuple(runs_of_groups(written))
+    if (len(groups) == 2 and "." in written) or (written.isdecimal() and not written.startswith("00")):
+        return ()
     if not written.startswith(("+", "00")) or digits.startswith("000"):
         return (digits,)
     # At home it is dialled without the country code, which has one to three digits, and often with a 0.

@@ -42,6 +42,7 @@ class Language:
     """The head of languages.toml explains the fields."""
 
     script: str
+    family: str = ""
     stemmer: str = ""
     letters: str = ""
     shapes: str = ""
@@ -110,10 +111,13 @@ def small_words(language: str | None) -> frozenset[str]:
     return frozenset(fold(word).casefold() for each in written for word in (each, spelled_out(each)))
 
 
-def is_small(word: str, language: str | None) -> bool:
-    """Whether the word is a stop word. Accents that it has count: "thé" is not "the", nor "cửa" "của"."""
+def is_small(word: str, language: str | None, *, as_written: bool = False) -> bool:
+    """Whether the word is a stop word. Accents that it has count: "thé" is not "the", nor "cửa" "của".
+
+    With `as_written`, so do those that it lacks: the Czech "byt" is a flat, and "být" is "to be".
+    """
     word = lower_case(word)
-    if word.isascii() or script_of(word) != LATIN:
+    if (word.isascii() and not as_written) or script_of(word) != LATIN:
         return fold(word).casefold() in small_words(language)
     return word in _written_small_words(language or ENGLISH)
 
@@ -176,7 +180,7 @@ def _likeliest(script: str | None, standing: defaultdict[str, float]) -> list[st
     return [code for code in ranked if standing[code] > standing[ranked[0]] - 1]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def _evidence(chunk: str, opens_a_sentence: bool) -> _Evidence:
     chunk = unicodedata.normalize("NFC", chunk)
     letters = Counter(letter.lastgroup for letter in _SCRIPT.finditer("" if chunk.isascii() else chunk))
@@ -203,7 +207,8 @@ def _evidence(chunk: str, opens_a_sentence: bool) -> _Evidence:
     if script == LATIN and not small_in:
         for code, shapes in _SHAPES.items():
             if shapes.search(lower):
-                votes[code] += SHAPE_VOTE * share
+                # German gives every noun a capital.
+                votes[code] += SHAPE_VOTE * (1 if code == "de" and len(word) > 7 else share)
     marked = [letter for letter in chunk + lower if not letter.isascii() and _sharing(letter, script)]
     for code in languages_in(script) if marked else ():
         telling = [_sharing(letter, script) for letter in marked if letter in LANGUAGES[code].letters]

@@ -19,7 +19,7 @@ _IN_ARABIC_LETTERS = str.maketrans("یک", "يك")
 _lock = threading.Lock()  # A Snowball stemmer is not thread-safe.
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def stem_in(word: str, language: str | None) -> str:
     """Returns one folded stem, for comparing two texts. Give the word with its accents, if it had any."""
     if language in (None, ENGLISH) or LANGUAGES[language].script != script_of(word):

@@ -13,7 +13,7 @@ _ELIDING = {"fr", "it", "ca"}
 _TOKEN = regex.compile(r"(?<![\w./@#$-])[\p{L}\p{M}\d]++(?:['’\u200c-][\p{L}\p{M}]++){0,6}+(?![\w/@+#]|[.-]\w)")
 _ELIDED = regex.compile(r"(\p{L}{1,6})['’](?=\p{L}{2})")
 _HYPHENATED = regex.compile(r"-(\p{Ll}+)$")
-_TURKISH_SUFFIX = regex.compile(r"(?<=^[\p{Lu}\d][^'’]*)['’]\p{Ll}+$")
+_TURKISH_SUFFIX = regex.compile(r"^([\p{Lu}\d][^'’]*+)['’]\p{Ll}+$")
 
 
 def without_small_words(text: str, language: str | None) -> str:
@@ -23,14 +23,14 @@ def without_small_words(text: str, language: str | None) -> str:
     if language in _UNSPACED:
         return _inside_a_run(language).sub(" ", text)
     possible = {language} if language else possible_languages(text)
-    shouted = text.isupper()
+    shouted, has_accents = text.isupper(), not text.isascii()
 
     def rest(token: regex.Match[str]) -> str:
         word = token[0]
         if (elided := _ELIDED.match(word)) and any(is_small(elided[1], code) for code in _ELIDING & possible):
             word = word[elided.end() :]
         elif "tr" in possible and word.lower().replace("’", "'") not in COMMON_WORDS:
-            word = _TURKISH_SUFFIX.sub("", word)
+            word = _TURKISH_SUFFIX.sub(r"\1", word)
         if not language:
             return word
         while (last := _HYPHENATED.search(word)) and is_small(last[1], language):
@@ -38,7 +38,7 @@ def without_small_words(text: str, language: str | None) -> str:
         # As in English, capitals make a name of it: "DAS", or the "Waren" of "neue Waren".
         follows_a_word = text[max(0, token.start() - 2) : token.start()].rstrip().islower()
         is_a_name = word[0].isupper() and (follows_a_word or (len(word) > 1 and word.isupper() and not shouted))
-        return "" if not is_a_name and is_small(word, language) else word
+        return "" if not is_a_name and is_small(word, language, as_written=has_accents) else word
 
     return _TOKEN.sub(rest, text)
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import regex
 
 from memories.index.english import COMMON_WORDS, first_sentence, stem
-from memories.index.folding import fold, fold_with_origins
+from memories.index.folding import fold, fold_with_origins, with_ascii_digits
 from memories.index.languages import ENGLISH, LANGUAGES, LATIN, language_of, small_words
 from memories.index.stop_words import without_small_words
 
@@ -202,7 +202,7 @@ def _query_words(folded: str) -> tuple[_Found, ...]:
 
 
 def _scan(folded: str) -> Iterator[_Found]:
-    for token in _TOKEN.finditer(folded):
+    for token in _TOKEN.finditer(with_ascii_digits(folded)):
         if token["body"]:
             yield from _word_terms(token)
         elif token["unspaced"]:
