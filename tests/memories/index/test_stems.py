@@ -10,6 +10,7 @@ from memories.index.stems import content_words, stem_in
         ("de", "Verträge", "Vertrag"),
         ("de", "Kuehlraum", "Kühlräume"),
         ("fr", "livraisons", "livraison"),
+        ("es", "luces", "luz"),
         ("pl", "fakturę", "faktury"),
         ("pl", "rachunek", "rachunku"),
         ("tr", "faturalar", "fatura"),
