@@ -1,18 +1,19 @@
 """Combining the two halves into one `fused_score`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import repeat
 
 from memories.index.hit import Hit
 from memories.index.lookup import Halves, Lookup, each_once
 from memories.index.reranker import reranker
 from ranking.search import timeliness, turns
+from ranking.search.balance import balance_of
 from ranking.search.periods import Period
 from ranking.search.reading import Reading
 from ranking.search.weakness import weakness
 
-WORD_SHARE = 0.5
 # How far a hit that holds no word of the subject can count as matching it.
 MEANING_ALONE = 0.5
 # The reranker sees a passage without its context, so it gets only a small share.
@@ -29,13 +30,14 @@ class Fusion:
     """
 
     def __init__(self, lookup: Lookup, reading: Reading, halves: Halves) -> None:
-        self._lookup, self._period = lookup, reading.period
+        self._lookup, self._period, self._minor_terms = lookup, reading.period, reading.minor_terms
         best_words = max((hit.word_score for hit in halves.by_words), default=0.0)
         best_cosine = max((hit.cosine for hit in halves.by_meaning), default=0.0)
         self._per_word_score, self._per_cosine = (1 / best if best > 0 else 0.0 for best in (best_words, best_cosine))
+        self._reads, shares = balance_of(lookup, halves)
+        self._factors = [(words * self._per_word_score, meaning * self._per_cosine) for words, meaning in shares]
         self._adjustments: dict[tuple[int, int], tuple[float, float]] = {}
         self._in_period: dict[tuple[int, int], bool] = {}
-        self.weak = weakness(lookup, reading.minor_terms, self.in_period if reading.period else None)
         hits = halves.passages
         if any(hit.turn for hit in hits):
             self._adjust(hits, weights=turns.substance(hits, reading.subject))
@@ -46,13 +48,19 @@ class Fusion:
         if reading.latest and hits:
             self._adjust(hits, bonuses=timeliness.latest_bonuses(hits, list(map(self.score, hits)), lookup, reading))
 
+    @cached_property
+    def weak(self) -> Callable[[Hit], bool]:
+        """Tests a hit. It reads no database, so it can be left until a hit is shown."""
+        return weakness(self._lookup, self._reads, self._minor_terms, self.in_period if self._period else None)
+
     def score(self, hit: Hit) -> float:
         weight, bonus = self._adjustments.get((hit.workspace_id, hit.number), _UNADJUSTED)
-        return self.of_parts(hit.word_score, hit.cosine) * weight + bonus
+        return self.of_parts(hit.word_score, hit.cosine, hit.foreign) * weight + bonus
 
-    def of_parts(self, word_score: float, cosine: float) -> float:
+    def of_parts(self, word_score: float, cosine: float, foreign: bool = False) -> float:
         """Returns the score before any weight or bonus."""
-        return WORD_SHARE * word_score * self._per_word_score + (1 - WORD_SHARE) * max(cosine, 0.0) * self._per_cosine
+        per_word_score, per_cosine = self._factors[foreign]
+        return word_score * per_word_score + max(cosine, 0.0) * per_cosine
 
     def in_period(self, hit: Hit) -> bool:
         if (inside := self._in_period.get(_entry(hit))) is None and self._period:
@@ -89,7 +97,7 @@ class Fusion:
         """A hit gains as far as it is of the period and matches the subject, by its words or else by meaning."""
         self._in_period = dict(zip(map(_entry, hits), timeliness.within(period, hits), strict=True))
         most_held = max(hit.held for hit in hits) or 1
-        meanings = (min(1.0, max(hit.cosine, 0.0) * self._per_cosine) for hit in hits)
+        meanings = (min(1.0, max(hit.cosine, 0.0) * self._per_cosine) * self._reads[hit.foreign] for hit in hits)
         matches = [max(hit.held / most_held, MEANING_ALONE * near**2) for hit, near in zip(hits, meanings, strict=True)]
         self._adjust(hits, bonuses=timeliness.period_bonuses(period, hits, matches))
 

@@ -12,7 +12,7 @@ from memories.index.terms import other_spelling, query_terms
 
 # A result is weak if its closeness in meaning, plus WORDS_WEIGHT times its share of the query's words, is under a
 # threshold. That rises with the number of entries, as does the closeness that the nearest reaches by chance.
-FEW_ENTRIES, LOWEST_THRESHOLD = 30, 0.9
+FEW_ENTRIES, LOWEST_THRESHOLD = 30, 0.8
 MANY_ENTRIES, HIGHEST_THRESHOLD = 3000, 1.2
 WORDS_WEIGHT = 0.6
 # This share of the words is enough for an entry without a vector, or one that holds an uncommon name from the query.
@@ -35,9 +35,9 @@ _SMALL_TALK = COMMON_WORDS | {
 
 
 def weakness(
-    lookup: Lookup, minor_terms: Collection[str], in_period: Callable[[Hit], bool] | None
+    lookup: Lookup, reads: tuple[bool, bool], minor_terms: Collection[str], in_period: Callable[[Hit], bool] | None
 ) -> Callable[[Hit], bool]:
-    """Returns the test of whether a hit of this lookup is weak."""
+    """Returns the test of whether a hit of this lookup is weak. `reads` is the `Balance`'s."""
     statistics = lookup.statistics
     if statistics.worth.keys() <= _SMALL_TALK and not in_period:
         phrase = _bare(lookup.query)
@@ -68,7 +68,7 @@ def weakness(
         if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
             return False
         covered = min(1.0, certain / whole_query) if whole_query else 0.0
-        if not (model and hit.cosine) or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
+        if not (model and hit.cosine and reads[hit.foreign]) or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
             return covered < WORDS_ALONE
         return closeness(model, hit.cosine) + WORDS_WEIGHT * covered < threshold
 
