@@ -162,7 +162,9 @@ def print_team_notes(language: Language, found: Mapping[str, Mapping[str, list[O
         measures += [(f"{kind}: top five", kind, "whole"), ("… and not weak", kind, "trusted")]
         measures += [(f"… by {half} alone", kind, half) for half in ("meaning", "words")]
     rows = [[name, *(share(each[kind], field) for each in columns.values())] for name, kind, field in measures]
-    counts = [[f"Questions: {kind.lower()}", *(len(each[kind]) for each in columns.values())] for kind in found["mixed"]]
+    counts = [
+        [f"Questions: {kind.lower()}", *(len(each[kind]) for each in columns.values())] for kind in found["mixed"]
+    ]
     print_table(f"Team notes, {language.label}", ["", *columns], rows + counts)
 
 
@@ -186,7 +188,11 @@ def main() -> None:
             f"XQuAD recall@{TOP}, {language.label}",
             ["Notes", *halves, *(f"{half}, asked in English" for half in halves), "whole and not weak"],
             (
-                [name, *(share(of[k], half) for k in ("own", "English") for half in halves), share(of["own"], "trusted")]
+                [
+                    name,
+                    *(share(of[k], half) for k in ("own", "English") for half in halves),
+                    share(of["own"], "trusted"),
+                ]
                 for name, of in found
             ),
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from memories.index.embedding import Embedder, Vector
-from memories.index.languages import language_of
+from memories.index.languages import is_foreign
 
 # The cosines of each model for these pairs, matched and mismatched, give its scales.
 _ANSWERS = {
@@ -31,11 +31,6 @@ _REWORDINGS = {
 }
 # The default model's cosines for unrelated and for reworded notes, which define `likeness`.
 UNRELATED_NOTES, REWORDED_NOTES = 0.05, 0.78
-
-
-def is_foreign(text: str) -> bool:
-    """Whether a text is plainly not in English."""
-    return language_of(text) not in {None, "en"}
 
 
 def can_read(model: Embedder, *texts: str) -> bool:

@@ -68,7 +68,9 @@ def weakness(
         if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
             return False
         covered = min(1.0, certain / whole_query) if whole_query else 0.0
-        if not (model and hit.cosine and reads[hit.foreign]) or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
+        if not (model and hit.cosine and reads[hit.foreign]) or (
+            holds_name and holds_name(hit) and covered >= WORDS_ALONE
+        ):
             return covered < WORDS_ALONE
         return closeness(model, hit.cosine) + WORDS_WEIGHT * covered < threshold
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memories.index.terms import matched_spans
+from memories.index.matching import matched_spans
 from memories.types import HALF_LIFE_DAYS
 from ranking.formulas.registry import MODELS, arithmetic
 from ranking.score import PAGES_KEPT, Candidate, Origin, Scored
