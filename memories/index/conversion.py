@@ -16,7 +16,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from onnxruntime.quantization import quantize_dynamic
 from safetensors import safe_open
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
 _RUNTIME = "com.microsoft"  # The domain of onnxruntime's fused operators.
 _WORDS = "embeddings.word_embeddings.weight"
