@@ -170,4 +170,4 @@ def test_a_page_does_not_grow_with_the_organizations_workspaces(client, at, cast
         Workspace.objects.bulk_create(made)
         return len(client.get(at(page)).content)
 
-    assert size_after_adding(range(100, 120)) == size_after_adding(range(120, 300))
+    assert size_after_adding(range(100, 220)) == size_after_adding(range(220, 400))
