@@ -9,9 +9,9 @@ from memories.index.embedding import embedder
 from memories.index.english import stem
 from memories.index.folding import fold
 from memories.index.form_postings import met_in_other_forms
-from memories.index.languages import is_foreign
+from memories.index.languages import is_foreign, is_small, language_of
 from memories.index.snapshot import Snapshot, holders_of
-from memories.index.terms import PLAIN_WORD, SPELLING
+from memories.index.terms import PLAIN_WORD, SPELLING, query_terms
 
 SHORTEST_WORD = 5
 TWO_SLIPS_FROM = 9
@@ -45,7 +45,7 @@ def doubtful_ending(query: str) -> list[str]:
     # An inflection or a camelCase name is a whole word.
     looks_unfinished = PLAIN_WORD.fullmatch(word) and word[1:].islower() and not word.endswith(("s", "ed", "ing"))
     is_doubtful = looks_unfinished and len(word) >= SHORTEST_WORD and not embedder().knows(word)
-    return [SPELLING + word.casefold()] if is_doubtful else []
+    return [SPELLING + word.casefold()] if is_doubtful and not is_small(word, language_of(query)) else []
 
 
 def unknown_among(terms: Iterable[str], snapshots: Collection[Snapshot]) -> set[str]:
@@ -81,6 +81,12 @@ def guess_words(
                 uses = _two_slips_from(word, vocabulary)
         if uses:
             guesses[typed] = min(uses, key=lambda meant: (-uses[meant], meant))
+    # A guess that is a small word would not be looked up. Each guess may also change the language of the query.
+    while guesses:
+        sought = query_terms(with_guesses(query, guesses))
+        if (kept := {typed: meant for typed, meant in guesses.items() if stem(meant) in sought}) == guesses:
+            break
+        guesses = kept
     return guesses
 
 

@@ -128,20 +128,6 @@ def listener_term(name: str) -> str:
     return f"{PSEUDO}listener:{name}"
 
 
-def matched_spans(text: str, query: str) -> list[tuple[int, int]]:
-    """Returns the (start, end) of each place where `text` holds a term of the query, merged and in order."""
-    wanted = query_terms(query)
-    folded, origins = fold_with_origins(text)
-    hits = sorted((origins[each.start][0], origins[each.end - 1][1]) for each in _scan(folded) if each.term in wanted)
-    spans: list[tuple[int, int]] = []
-    for start, end in hits:
-        if spans and start <= spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-        else:
-            spans.append((start, end))
-    return spans
-
-
 def places_of(terms: Container[str], text: str) -> list[tuple[int, int]]:
     """Returns the (start, end) of each place where the text gives one of the terms."""
     folded, origins = fold_with_origins(text)

@@ -91,6 +91,12 @@ def test_slips_are_mended_in_other_alphabets_and_real_forms_are_left_alone(save,
     assert look_up("Wann ist die Bestallund fertig?").guesses == {}
 
 
+def test_a_small_word_is_neither_a_slip_nor_a_guess(save, look_up):
+    save("Es gibt viele Gäste, und mit vielen ist der Saal voll.", "Wir haben Fragen, welchen Weg wir gehen.")
+    assert look_up("Wie viele Ziele hat der Saal?").guesses == {}
+    assert look_up("Wir haben einen Weg, aber welche").guesses == {}
+
+
 @pytest.mark.parametrize(
     ("query", "words"),
     [
