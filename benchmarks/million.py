@@ -27,7 +27,7 @@ def copy_rows(model: type[Model], real: Workspace, **changed: str) -> None:
     table = model._meta.db_table
     rows = f"SELECT {values} FROM {table} original WHERE workspace_id = {real.id}"
     with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {table} ({', '.join(columns)}) {rows}")
+        cursor.execute(f"INSERT INTO {table} ({', '.join(map(connection.ops.quote_name, columns))}) {rows}")
 
 
 def add_copy(real: Workspace, large: Workspace, copy: int) -> None:
