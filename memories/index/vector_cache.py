@@ -81,7 +81,8 @@ class CachedVectors:
 
     def likeliest(self, vector: HalfFloats, rows: Rows | None, count: int) -> Rows:
         """Returns about `count` of the rows: those whose signs agree most with the vector's."""
-        distances = np.atleast_1d(simsimd.hamming(np.packbits(vector > self.centre), self.signs[: self.size], "bin8"))
+        signs = np.packbits(vector > self.centre)
+        distances = np.asarray(simsimd.hamming(signs, self.signs[: self.size], "bin8")).ravel()
         if rows is not None:
             distances = distances[rows]
         # A sample gives the cut, to save sorting them all.
@@ -92,7 +93,7 @@ class CachedVectors:
 
 
 def _products(vector: HalfFloats, rows: HalfFloats) -> NDArray[np.float64]:
-    return np.atleast_1d(simsimd.dot(vector, rows)) if len(rows) else np.empty(0)
+    return np.asarray(simsimd.dot(vector, rows)).ravel() if len(rows) else np.empty(0)
 
 
 @dataclass(slots=True)
