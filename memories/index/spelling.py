@@ -79,9 +79,9 @@ def guess_words(
             uses = vocabulary.among(_one_slip_from(word))
             if not uses and len(word) >= TWO_SLIPS_FROM and not is_foreign(query):
                 uses = _two_slips_from(word, vocabulary)
-        if uses:
-            guesses[typed] = min(uses, key=lambda meant: (-uses[meant], meant))
-    # A guess that is a small word would not be looked up. Each guess may also change the language of the query.
+        if likely := [meant for meant in uses if not is_small(meant, language_of(query))]:
+            guesses[typed] = min(likely, key=lambda meant: (-uses[meant], meant))
+    # A guess may change the query's language, and so become a small word, which is not looked up.
     while guesses:
         sought = query_terms(with_guesses(query, guesses))
         if (kept := {typed: meant for typed, meant in guesses.items() if stem(meant) in sought}) == guesses:
