@@ -62,7 +62,7 @@ def organization_with(language: Language) -> Workspace:
     """Returns the top workspace of a new organization that has chosen this."""
     admin, slug = harness.admin(), f"foreign-curation-{language}"
     create_organization(slug=slug, name=slug, admin_email=harness.ADMIN)
-    top = Workspace.objects.get(organization__slug=slug)
+    top = next(each for each in Workspace.objects.filter(organization__slug=slug) if each.is_top)
     change_language(admin, top, LanguageChange(language=language))
     list(finish_change(top.organization_id))
     return top
