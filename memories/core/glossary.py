@@ -157,7 +157,7 @@ def _tokens(text: str, language: str) -> Iterator[Token]:
         else:
             length, senses = lexicon.read(words[place : place + LONGEST_PHRASE])
             # "Marta" has the stem of "martes".
-            if not senses and (place == 0 or first[0].islower() or _capitalises_nouns(language)):
+            if not senses and (place == 0 or first[0].islower() or capitalises_nouns(language)):
                 senses = lexicon.read_stem(words[place])
             token = _word(text[first.start() : found[place + length - 1].end()], senses, language)
         yield token._replace(start=first.start())
@@ -169,7 +169,7 @@ def _with_names_and_verbs(tokens: Iterable[Token], language: str) -> Iterator[To
 
     Elsewhere the verb is looked for before any article or preposition, as in "où peut-on garer la voiture".
     """
-    nouns_have_capitals = _capitalises_nouns(language)
+    nouns_have_capitals = capitalises_nouns(language)
     opens_sentence, in_opening, in_noun_phrase = True, True, False
     for token in tokens:
         written, is_small = token.written, token.role is Role.SMALL
@@ -185,7 +185,7 @@ def _with_names_and_verbs(tokens: Iterable[Token], language: str) -> Iterator[To
         in_noun_phrase = "the" in token.senses or token.role is Role.VALUE or is_adjective
 
 
-def _capitalises_nouns(language: str) -> bool:
+def capitalises_nouns(language: str) -> bool:
     return "capitalises_nouns" in GLOSSARY.get(language, {})
 
 

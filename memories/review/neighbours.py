@@ -10,6 +10,7 @@ from memories.index.embedding import Embedder
 from memories.index.entries import Vectors, vector_of
 from memories.index.facets import Filters
 from memories.index.hit import Hit
+from memories.index.languages import ENGLISH
 from memories.index.lookup import Lookup
 from memories.index.passages import opening_of
 from memories.models import Memory
@@ -88,7 +89,8 @@ def _nearest(workspace: Workspace, memory: Memory, vectors: Vectors) -> list[Nei
     nearest = []
     for key, hit in hits.items():
         text, is_whole = whole.get(key, hit.text), key in whole or not hit.truncated
-        pair = Pair(note, Note(text), hit.cosine, model)
+        other = Note(text, is_english=note.language == ENGLISH and not hit.foreign)
+        pair = Pair(note, other, hit.cosine, model)
         nearest.append(Neighbour(key, hit.saved_at, hit.cosine, text, is_whole, pair))
     return sorted(nearest, key=lambda near: -near.pair.likeness)
 

@@ -1,7 +1,7 @@
 """A note's text, analysed lazily as a comparison needs it."""
 
 from abc import ABC, abstractmethod
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -104,14 +104,14 @@ AnyReading = EnglishReading | GlossedReading
 
 
 class Note:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, *, is_english: bool = False) -> None:
+        self.text, self._is_english = text, is_english
         self.in_english = EnglishReading(text)
-        self.glossed = cache(lambda language: GlossedReading(text, language))
+        self._glossed: dict[str, GlossedReading] = {}
 
     @cached_property
     def language(self) -> str | None:
-        return likely_language(self.text)
+        return ENGLISH if self._is_english else likely_language(self.text)
 
     @cached_property
     def sentences(self) -> frozenset[str]:
@@ -120,6 +120,9 @@ class Note:
     @cached_property
     def loose_digest(self) -> str:
         return loose_digest(self.text)
+
+    def glossed(self, language: str) -> GlossedReading:
+        return self._glossed.setdefault(language, GlossedReading(self.text, language))
 
     def read_in(self, language: str | None) -> AnyReading:
         return self.glossed(language) if language and language != ENGLISH else self.in_english

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from uuid import UUID
 
-from memories.core.glossary import glossed
+from memories.core.glossary import capitalises_nouns, glossed
 from memories.index.closeness import closeness
 from memories.index.embedding import Embedder
 from memories.index.languages import ENGLISH
@@ -137,7 +137,8 @@ class _Scorer:
         """For a model that reads both, where all the words may differ. A name too may be translated, or be a noun."""
         shares_words = len(lacks) < len(self._subject)
         if names := frozenset(word for word in lacks if word.is_name):
-            must_be_spelt_so = shares_words and each.language == self._question.language
+            may_be_noun = capitalises_nouns(self._question.language) and not shares_words
+            must_be_spelt_so = each.language == self._question.language and not may_be_noun
             if must_be_spelt_so or not all(word.written.istitle() for word in names) or _gain(names, near) < LEAST_GAIN:
                 return False
         return not (lacks and shares_words) or _covers(lacks, near)
