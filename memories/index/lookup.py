@@ -96,6 +96,9 @@ class Lookup:
             both = " ".join([query, *self.guesses.values()])
             snapshots = read_in_all_forms(read, both, {**words.weights, **meant.weights}, [*words.terms, *meant.terms])
             words = self._take_guesses(words, snapshots)
+            # A guess that was dropped can change the query's language, and so its terms.
+            if any(term not in snapshot.postings for snapshot in snapshots for term in words.terms):
+                snapshots = read_in_all_forms(read, self.query, words.weights, words.terms)
         self._snapshots = {snapshot.workspace_id: snapshot for snapshot in snapshots}
         # The workspaces are one organization's, whose indexes switch models together.
         self._model_id = snapshots[0].model_id if snapshots else None

@@ -35,7 +35,10 @@ _VECTORS = f"""
         WHERE workspace_id = %s AND model_id = %s AND number >= %s AND number < %s ORDER BY number LIMIT %s
     ) AS next
 """
-_NUMBERS = "SELECT coalesce(string_agg(int4send(number), ''), '') FROM memories_entry WHERE workspace_id = %s"
+_NUMBERS = """
+    SELECT coalesce(string_agg(int4send(number), ''), '') FROM memories_embedding
+    WHERE workspace_id = %s AND model_id = %s AND number < %s
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +168,7 @@ def _new_slot(key: tuple[int, int], snapshot: Snapshot, dimensions: int, now: fl
 
 
 def _with_more(database: Connection, held: CachedVectors, snapshot: Snapshot) -> CachedVectors | None:
-    """Appends the next vectors, and after the last notes which entries are gone. None if they do not fit."""
+    """Appends the next vectors, and after the last notes which entries are gone. None if a new copy is needed."""
     if held.loaded_to < (end := snapshot.numbers.stop):
         wanted = [snapshot.workspace_id, snapshot.model_id, held.loaded_to, end, LOADED_AT_ONCE]
         numbers, values = unpack_vectors(*run(database, _VECTORS, wanted)[0])
@@ -175,9 +178,12 @@ def _with_more(database: Connection, held: CachedVectors, snapshot: Snapshot) ->
             held = _appended(held, numbers, values)
         held = replace(held, loaded_to=end if len(numbers) < LOADED_AT_ONCE else numbers.item(-1) + 1)
     if held.loaded_to >= end and held.removed != _removed_from(snapshot):
-        [(existing,)] = run(database, _NUMBERS, [snapshot.workspace_id])
+        [(existing,)] = run(database, _NUMBERS, [snapshot.workspace_id, snapshot.model_id, held.loaded_to])
         live = np.ones(len(held.numbers), dtype=bool)
         live[: held.size] = np.isin(held.numbers[: held.size], np.frombuffer(existing, ">i4").astype(np.int32))
+        # A model that serves again may have gained vectors for old entries meanwhile.
+        if np.count_nonzero(live[: held.size]) < len(existing) // 4:
+            return None
         held = replace(held, live=live, removed=_removed_from(snapshot))
     return held
 
