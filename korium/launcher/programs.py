@@ -28,6 +28,7 @@ SINGLE_THREADED = {
     "OMP_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
+    "MALLOC_ARENA_MAX": "2",  # Or glibc keeps each thread's freed memory for that thread.
 }
 
 
