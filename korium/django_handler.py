@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Coroutine, Iterator
 from contextlib import suppress
-from typing import IO, Any
+from os import SEEK_END
+from typing import IO, Any, TypeVar
 
 from django.core import signals
 from django.core.exceptions import RequestAborted
@@ -16,6 +17,8 @@ from starlette.concurrency import iterate_in_threadpool
 from korium.pool_shares import organization_in, share_of
 from korium.request_threads import in_request_thread
 
+ResultT = TypeVar("ResultT")
+
 
 class OneThreadHandler(ASGIHandler):
     """Django's own handler starts a thread for each request, and changes threads twice for each middleware."""
@@ -27,14 +30,16 @@ class OneThreadHandler(ASGIHandler):
         # The body is read first, so a slow upload holds no share.
         with suppress(RequestAborted), await self.read_body(receive) as body:
             share = share_of(organization_in(scope["path"]))
-            await (self._unless_hung_up(share.acquire(), receive) if share.locked() else share.acquire())
+            size = body.seek(0, SEEK_END)
+            body.seek(0)
+            place = share.try_to_enter(size) or await self._unless_hung_up(share.enter(size), receive)
             try:
                 response = await in_request_thread(self._respond, scope, body)
                 if response.streaming:
                     # Within the share, since an export holds a connection until its last chunk is sent.
                     return await self._stream(response, receive, send)
             finally:
-                share.release()
+                share.leave(place)
             await self.send_response(response, send)
         return None
 
@@ -61,7 +66,7 @@ class OneThreadHandler(ASGIHandler):
         finally:
             await in_request_thread(response.close)
 
-    async def _unless_hung_up(self, work: Coroutine[Any, Any, Any], receive: Any) -> None:
+    async def _unless_hung_up(self, work: Coroutine[Any, Any, ResultT], receive: Any) -> ResultT:
         """Awaits the work. If the client leaves first, cancels it and raises RequestAborted."""
         working, hanging_up = asyncio.create_task(work), asyncio.ensure_future(receive())
         try:
@@ -72,4 +77,4 @@ class OneThreadHandler(ASGIHandler):
         if abandoned:
             await asyncio.wait([working])
             raise RequestAborted
-        working.result()
+        return working.result()

@@ -72,15 +72,19 @@ async def _call_tool(context: ServerRequestContext[Any], call: types.CallToolReq
         raise MCPError(types.INVALID_PARAMS, f"Unknown tool. Use one of: {', '.join(TOOLS)}.")
     caller: Caller = context.request.scope[CALLER]
     arguments = caller.original_arguments or call.arguments or {}
+    share = share_of(caller.tenant)
+    size = int(context.request.headers.get("content-length", 0))
+    place = share.try_to_enter(size) or await share.enter(size)
     try:
-        async with share_of(caller.tenant):
-            return _result(await in_thread(TOOLS[call.name].call, caller.actor, arguments))
+        return _result(await in_thread(TOOLS[call.name].call, caller.actor, arguments))
     except KoriumError as error:
         # The message may name an unknown field, of any length and with any characters.
         return _result(error.message[: MAX_REPLY_CHARACTERS // 4].encode(errors="replace").decode(), failed=True)
     except Exception:
         logger.exception("The tool %s failed.", call.name)
         return _result(FAULT, failed=True)
+    finally:
+        share.leave(place)
 
 
 def _result(text: str, failed: bool = False) -> types.CallToolResult:
@@ -96,3 +100,4 @@ server: Server[Any] = Server(
     on_call_tool=_call_tool,
     get_tool_input_schema=lambda name: TOOLS[name].definition.input_schema if name in TOOLS else None,
 )
+server.middleware.clear()  # The SDK's tracing, which Korium exports nowhere.
