@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import F, OuterRef, QuerySet
+from django.db.models import F, Func, JSONField, OuterRef, QuerySet
 from django.db.models.functions import JSONObject
 
 from memories.models.memory import Memory, Turn
 from orgs.models import Workspace
 
-# A row can be over a megabyte.
-_ROWS_A_FETCH = 25
+# A row can be over a megabyte, and no other request runs while a fetch is decoded.
+_ROWS_A_FETCH = 5
 
 
 def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:
@@ -22,7 +22,9 @@ def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:
     turns = Turn.objects.filter(memory=OuterRef("pk")).values(
         fields=JSONObject(speaker="speaker", text="text", saved_at="saved_at", saved_again_at="saved_again_at")
     )
+    # As one JSON value, which is decoded many times faster than an array of them.
+    turn_list = Func(ArraySubquery(turns), function="to_jsonb", output_field=JSONField())
     memories: QuerySet[Any] = Memory.objects.filter(workspace=workspace).annotate(
-        turn_list=ArraySubquery(turns), author_email=F("author__email"), **extras
+        turn_list=turn_list, author_email=F("author__email"), **extras
     )
     return memories.order_by("saved_at", "current_since", "id").iterator(_ROWS_A_FETCH)

@@ -1,8 +1,6 @@
 """CSV for spreadsheets."""
 
 import codecs
-import csv
-import io
 from collections.abc import Iterable, Iterator
 
 from memories.exporting.contents import exported_memories
@@ -50,6 +48,6 @@ def write_table(actor: Actor, workspace: Workspace) -> Iterator[bytes]:
 
 
 def _line(cells: Iterable[str]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(guard_cell, cells))
-    return line.getvalue().encode()
+    # The csv module takes many times longer over a long text, and no other request runs meanwhile.
+    quoted = (b'"%b"' % guard_cell(cell).encode().replace(b'"', b'""') for cell in cells)
+    return b",".join(quoted) + b"\r\n"
