@@ -20,7 +20,7 @@ from orgs.models import AuditEntry
 from ranking.fade.changes import CHANGED
 from ranking.fade.setting import Setting
 from ranking.models.tuning import Question
-from ranking.score import Origin, fade_part, freshness, in_tie_order
+from ranking.score import Origin, at_strength, freshness, in_tie_order
 from ranking.search.ordering import order
 from ranking.tuning.questions import QUESTION_ACTIONS, SavedQuestion
 from ranking.tuning.retrievals import PAGE, ask, faded
@@ -34,6 +34,12 @@ class Contestant(NamedTuple):
     is_answer: bool
 
 
+class _Aged(NamedTuple):
+    base_score: float
+    freshness: float
+    is_answer: bool
+
+
 @dataclass(frozen=True)
 class Contest:
     fingerprint: str
@@ -43,7 +49,7 @@ class Contest:
     lists_period: bool
     """The question names only a period, so no setting changes its order."""
     rank_in_force: int | None
-    """The answer's rank with the setting that was in force."""
+    """The answer's rank under another model, or in a period's listing. The contestants give any other."""
 
     def rank_under(self, setting: Setting, day: date) -> int | None:
         """The answer's rank from 1, or None off the page. Another model's is known only as that is in force today."""
@@ -54,14 +60,15 @@ class Contest:
     def ranks_at(self, strengths: Sequence[float], day: date, *, enabled: bool = True) -> list[int | None]:
         if self.lists_period:
             return [self.rank_in_force] * len(strengths)
-        competing = [each for each in self.contestants if enabled or not each.from_below_page]
-        aged = [(each, freshness(each.type, age_days(each.fresh_from, day))) for each in competing]
-
-        def rank_at(strength: float) -> int | None:
-            ordered = sorted(aged, key=lambda pair: -(pair[0].base_score + fade_part(strength, pair[1])))
-            return next((rank for rank, (each, _) in enumerate(ordered[:PAGE], 1) if each.is_answer), None)
-
-        return list(map(rank_at, strengths))
+        aged = [
+            _Aged(each.base_score, freshness(each.type, age_days(each.fresh_from, day)), each.is_answer)
+            for each in self.contestants
+            if enabled or not each.from_below_page
+        ]
+        return [
+            next((rank for rank, each in enumerate(at_strength(aged, strength)[:PAGE], 1) if each.is_answer), None)
+            for strength in strengths
+        ]
 
 
 _JSON = TypeAdapter(Contest)
@@ -106,7 +113,7 @@ def _contest(actor: Actor, question: SavedQuestion, setting: Setting, fingerprin
         )
         for scored in in_tie_order(faded(retrieval, 0, today))
     ]
-    page = order(retrieval, setting, today)[:PAGE]
-    return Contest(
-        fingerprint, contestants, retrieval.lists_period, question.rank_on(scored.candidate for scored in page)
-    )
+    rank = None
+    if setting.model != "fade" or retrieval.lists_period:
+        rank = question.rank_on(scored.candidate for scored in order(retrieval, setting, today)[:PAGE])
+    return Contest(fingerprint, contestants, retrieval.lists_period, rank)

@@ -34,7 +34,11 @@ def sweep(actor: Actor, workspace: Workspace) -> Findings | Job:
     """Scores every strength, at once or as a job. It never changes the setting."""
     questions = covered_questions(actor, workspace)
     setting = stored_setting(workspace.organization_id)
-    return sweep_at_once(actor, questions, setting) or _job(actor, _start(actor, workspace, questions, setting))
+    if findings := sweep_at_once(actor, questions, setting):
+        return findings
+    # Read before a worker can see it, so that a new job is always reported as running.
+    with transaction.atomic():
+        return _job(actor, _start(actor, workspace, questions, setting))
 
 
 def sweep_at_once(actor: Actor, questions: Sequence[SavedQuestion], setting: Setting) -> Findings | None:
@@ -58,7 +62,6 @@ def latest_job(actor: Actor, workspace: Workspace, setting: Setting) -> Job | No
     return _job(actor, row, strength) if row and strength in strengths_with(row.strength) else None
 
 
-@transaction.atomic
 def _start(actor: Actor, workspace: Workspace, questions: Sequence[SavedQuestion], setting: Setting) -> Sweep:
     whose = {
         "workspace": workspace,
