@@ -20,6 +20,7 @@ from ranking.search.search import retrieve
 
 STRENGTHS = (0.0, 0.2, 0.5, 1.0)
 RECALLED_WORDS = 4
+HALF_REMEMBERED = 300
 
 
 def half_remembered(texts: Sequence[str], count: int, stray_words: int) -> list[tuple[str, str]]:
@@ -27,7 +28,7 @@ def half_remembered(texts: Sequence[str], count: int, stray_words: int) -> list[
     chance = random.Random(1)
     worded = [(text, words) for text in texts if len(words := [w for w in text.split() if len(w) > 2]) >= 8]
     questions = []
-    for text, words in chance.sample(worded, count):
+    for text, words in chance.sample(worded, min(count, len(worded))):
         recalled = [words[place] for place in sorted(chance.sample(range(len(words)), RECALLED_WORDS))]
         stray = [chance.choice(chance.choice(worded)[1]) for _ in range(stray_words)]
         questions.append((" ".join(recalled + stray), text))
@@ -60,8 +61,8 @@ def main() -> None:
     print("|---" * (len(STRENGTHS) + 1) + "|")
     print_row("The newest update", workspace, updates)
     print_row('The same with "latest"', workspace, [(f"{query} latest", newest) for query, newest in updates])
-    print_row("Four words of a note", workspace, half_remembered(texts, 300, stray_words=0))
-    print_row("The same with a stray word", workspace, half_remembered(texts, 300, stray_words=1))
+    print_row("Four words of a note", workspace, half_remembered(texts, HALF_REMEMBERED, stray_words=0))
+    print_row("The same with a stray word", workspace, half_remembered(texts, HALF_REMEMBERED, stray_words=1))
 
 
 if __name__ == "__main__":

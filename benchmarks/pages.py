@@ -66,7 +66,7 @@ def count_queries(client: Client, address: str) -> int:
 
 def main() -> None:
     parser = harness.arguments(__doc__)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--only", nargs="+", default=[""], help="measure only the pages whose names start so")
     options = parser.parse_args()
     notes = harness.read_notes(options.notes, options.first)

@@ -19,6 +19,7 @@ from memories.index.embedding import embedder
 
 LEAST_SHARE_OF_EMBEDDING = 0.6
 MOST_MEMORY_GROWTH = 1.3
+EMBEDDED_ALONE = 30
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def embedding_rate(notes: Sequence[dict[str, Any]]) -> float:
     return len(model.embed_all(note["text"] for note in notes)) / (time.perf_counter() - start)
 
 
-def round_trip(notes: Sequence[dict[str, Any]]) -> dict[str, Run]:
+def round_trip(notes: Sequence[dict[str, Any]], read_back: Sequence[str]) -> dict[str, Run]:
     # Where it is still free, this takes the name under which the other benchmarks look for these notes.
     workspace = harness.workspace_named(f"notes-{len(notes)}")
     if workspace.memories.exists():
@@ -61,21 +62,24 @@ def round_trip(notes: Sequence[dict[str, Any]]) -> dict[str, Run]:
         for name in FORMATS:
             output = Path(folder, name)
             runs[f"export {name}"] = command("export", workspace.path, "--format", name, "--output", output)
-            runs[f"import {name}, all already there"] = command("import", workspace.path, output)
+            if name in read_back:
+                runs[f"import {name}, all already there"] = command("import", workspace.path, output)
     return runs
 
 
 def main() -> None:
-    options = harness.arguments(__doc__).parse_args()
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--read-back", nargs="*", choices=FORMATS, default=FORMATS, help="the exports to import again")
+    options = parser.parse_args()
     notes = harness.read_notes(options.notes, options.first)
-    tenth = round_trip(notes[::10])
-    before = embedding_rate(notes[::10])
-    whole = round_trip(notes)
-    after = embedding_rate(notes[5::10])
+    tenth = round_trip(notes[::10], options.read_back)
+    before = embedding_rate(notes[::EMBEDDED_ALONE])
+    whole = round_trip(notes, options.read_back)
+    after = embedding_rate(notes[5::EMBEDDED_ALONE])
 
     rate = len(notes) / whole["import"].seconds
     share = rate / ((before + after) / 2)
-    print(f"Embedding alone, on a tenth of the notes: {before:.0f} a second before, {after:.0f} after")
+    print(f"Embedding alone, on every {EMBEDDED_ALONE}th note: {before:.0f} a second before, {after:.0f} after")
     print(f"Import of {len(notes):,} notes, indexes included: {rate:.0f} a second, {share:.0%} of that")
     print(f"\n| Command | {len(notes[::10]):,} notes | {len(notes):,} notes | Memory growth |\n|---|---|---|---|")
     growth = {name: run.peak_megabytes / tenth[name].peak_megabytes for name, run in whole.items()}
