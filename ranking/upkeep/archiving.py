@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.db.models import BooleanField, Count, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
@@ -120,7 +121,7 @@ def archive(run: UpkeepRun) -> None:
         run.archived += len(acts)
 
 
-def _due(memories: MemoryQuerySet, day: date) -> QuerySet[Memory]:
+def _due(memories: MemoryQuerySet, day: date) -> QuerySet[Any]:
     """Selects the unused memories, annotated `unused`, and agents' notes that have long been stale."""
     since = datetime.combine(day - UNUSED_FOR + timedelta(days=1), time(), UTC)
     grown = Turn.objects.filter(memory=OuterRef("id"), saved_again_at__gte=since)
@@ -139,7 +140,7 @@ def _due(memories: MemoryQuerySet, day: date) -> QuerySet[Memory]:
     )
 
 
-def _acts(due: QuerySet[Memory], run: UpkeepRun | None = None) -> list[UpkeepAct]:
+def _acts(due: QuerySet[Any], run: UpkeepRun | None = None) -> list[UpkeepAct]:
     kinds = {True: UpkeepAct.Kind.UNUSED, False: UpkeepAct.Kind.STALE}
     rows = due.values_list("id", "unused")
     return [UpkeepAct(run_id=run.id if run else None, memory_id=key, kind=kinds[unused]) for key, unused in rows]

@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 from korium.tasks import jobs
 from memories.importing.candidates import BATCH_ROWS
-from memories.models import Entry, Memory
+from memories.models import Memory
 from memories.models.imports import ImportJob, UploadChunk
+from memories.models.index import Embedding
 from orgs.models import AuditEntry
 from tests.memories.importing.uploading import work, zipped
 from tests.support.browser import PHONE
@@ -97,7 +98,7 @@ def test_an_import_survives_a_killed_worker(browse, cast, celery_worker, written
     jobs.wake_waiting_organizations()
     wait_for("done")
     expect(page.locator(".stat")).to_have_text([f"{count:,} added", "0 already there", "0 refused"])
-    assert Memory.objects.count() == Entry.objects.filter(embedding__isnull=False).count() == count
+    assert Memory.objects.count() == Embedding.objects.count() == count
     assert set(AuditEntry.objects.filter(action="memory.imported").values_list("session", flat=True)) == {job.session}
     assert not UploadChunk.objects.exists()
 
