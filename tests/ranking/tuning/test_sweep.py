@@ -1,4 +1,3 @@
-from dataclasses import replace
 from io import StringIO
 
 import pytest
@@ -55,7 +54,7 @@ tying = st.builds(
 
 @given(st.lists(tying, max_size=12), st.sampled_from(STRENGTHS))
 def test_reordering_gives_the_order_that_scoring_anew_would(found, scored_at):
-    found = [replace(each, hit=each.hit._replace(tiebreak=number)) for number, each in enumerate(found)]
+    found = [each._replace(hit=each.hit._replace(tiebreak=number)) for number, each in enumerate(found)]
     for strength, ordered in zip(STRENGTHS, at_each_strength(scores(found, scored_at), STRENGTHS), strict=True):
         assert [each.candidate for each in ordered] == [each.candidate for each in scores(found, strength)]
 
