@@ -118,7 +118,7 @@ def workspace_with(organization: Organization, notes: Sequence[str]) -> Workspac
     slug = hashlib.sha256(repr(notes).encode()).hexdigest()[:12]
     workspace = Workspace.objects.get_or_create(organization=organization, slug=slug, defaults={"name": slug})[0]
     if workspace.memories.count() < len(notes):
-        with contextlib.redirect_stdout(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             harness.import_notes(workspace, [{"text": note} for note in notes])
     return workspace
 
@@ -163,7 +163,7 @@ def print_team_notes(language: Language, found: Mapping[str, Mapping[str, list[O
         measures += [(f"… by {half} alone", kind, half) for half in ("meaning", "words")]
     rows = [[name, *(share(each[kind], field) for each in columns.values())] for name, kind, field in measures]
     counts = [
-        [f"Questions: {kind.lower()}", *(len(each[kind]) for each in columns.values())] for kind in found["mixed"]
+        [f"Questions: {kind}", *(len(each[kind]) for each in columns.values())] for kind in found["mixed"]
     ]
     print_table(f"Team notes, {language.label}", ["", *columns], rows + counts)
 

@@ -17,6 +17,8 @@ MANY_ENTRIES, HIGHEST_THRESHOLD = 3000, 1.2
 WORDS_WEIGHT = 0.6
 # This share of the words is enough for an entry without a vector, or one that holds an uncommon name from the query.
 WORDS_ALONE = 0.5
+# Where the model cannot read the texts, less is enough in a small workspace, in which most of any query is unknown.
+UNREAD_IN_FEW = 0.35
 WHOLE_QUERY = 0.999
 # A word is uncommon if at most this share of the entries hold it, or at most this many.
 UNCOMMON_SHARE, UNCOMMON_HOLDERS = 0.1, 20
@@ -42,7 +44,9 @@ def weakness(
     if statistics.worth.keys() <= _SMALL_TALK and not in_period:
         phrase = _bare(lookup.query)
         return lambda hit: phrase.isspace() or phrase not in _bare(f"{hit.title} {hit.text} {' '.join(hit.tags)}")
-    threshold = _threshold(statistics.entry_count)
+    size = _size(statistics.entry_count)
+    threshold = LOWEST_THRESHOLD + size * (HIGHEST_THRESHOLD - LOWEST_THRESHOLD)
+    enough_unread = UNREAD_IN_FEW + size * (WORDS_ALONE - UNREAD_IN_FEW)
     whole_query = sum(statistics.worth[term] for term in _required(statistics.holders) if term not in minor_terms)
     guessed = {term for word in lookup.guesses.values() for term in query_terms(word)} & statistics.worth.keys()
     # In a longer query, a guess may be a real word that merely looks like a slip.
@@ -68,7 +72,9 @@ def weakness(
         if in_period and holds_uncommon and in_period(hit) and holds_uncommon(hit):
             return False
         covered = min(1.0, certain / whole_query) if whole_query else 0.0
-        if not (model and hit.cosine and reads[hit.foreign]) or (
+        if model and not reads[hit.foreign]:
+            return covered < enough_unread
+        if not (model and hit.cosine) or (
             holds_name and holds_name(hit) and covered >= WORDS_ALONE
         ):
             return covered < WORDS_ALONE
@@ -77,9 +83,9 @@ def weakness(
     return weak
 
 
-def _threshold(entry_count: int) -> float:
-    size = math.log(min(max(entry_count, FEW_ENTRIES), MANY_ENTRIES) / FEW_ENTRIES, MANY_ENTRIES / FEW_ENTRIES)
-    return LOWEST_THRESHOLD + size * (HIGHEST_THRESHOLD - LOWEST_THRESHOLD)
+def _size(entry_count: int) -> float:
+    """From 0 for few entries to 1 for many."""
+    return math.log(min(max(entry_count, FEW_ENTRIES), MANY_ENTRIES) / FEW_ENTRIES, MANY_ENTRIES / FEW_ENTRIES)
 
 
 def _required(holders: Mapping[str, int]) -> list[str]:

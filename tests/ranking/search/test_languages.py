@@ -69,3 +69,9 @@ def test_scales_mean_the_same_for_both_models():
         assert likeness(model, cosine_at(model, 0.5)) == pytest.approx(0.5)
         assert can_read(model, question, answer)
         assert can_read(model, question, RAISE) == model.multilingual
+
+
+def test_one_of_two_words_is_a_match_in_a_small_workspace_that_the_model_cannot_read(notes):
+    for text in GERMAN:
+        notes.save(text)
+    assert results(notes, "Wie ist die Tiefgarage zugänglich?")[0] == (GERMAN[3], False)
