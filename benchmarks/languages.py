@@ -162,9 +162,7 @@ def print_team_notes(language: Language, found: Mapping[str, Mapping[str, list[O
         measures += [(f"{kind}: top five", kind, "whole"), ("… and not weak", kind, "trusted")]
         measures += [(f"… by {half} alone", kind, half) for half in ("meaning", "words")]
     rows = [[name, *(share(each[kind], field) for each in columns.values())] for name, kind, field in measures]
-    counts = [
-        [f"Questions: {kind}", *(len(each[kind]) for each in columns.values())] for kind in found["mixed"]
-    ]
+    counts = [[f"Questions: {kind}", *(len(each[kind]) for each in columns.values())] for kind in found["mixed"]]
     print_table(f"Team notes, {language.label}", ["", *columns], rows + counts)
 
 

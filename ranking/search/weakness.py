@@ -74,9 +74,7 @@ def weakness(
         covered = min(1.0, certain / whole_query) if whole_query else 0.0
         if model and not reads[hit.foreign]:
             return covered < enough_unread
-        if not (model and hit.cosine) or (
-            holds_name and holds_name(hit) and covered >= WORDS_ALONE
-        ):
+        if not (model and hit.cosine) or (holds_name and holds_name(hit) and covered >= WORDS_ALONE):
             return covered < WORDS_ALONE
         return closeness(model, hit.cosine) + WORDS_WEIGHT * covered < threshold
 
