@@ -84,6 +84,7 @@ class CachedVectors:
 
     def likeliest(self, vector: HalfFloats, rows: Rows | None, count: int) -> Rows:
         """Returns about `count` of the rows: those whose signs agree most with the vector's."""
+        assert self.centre is not None
         signs = np.packbits(vector > self.centre)
         distances = np.asarray(simsimd.hamming(signs, self.signs[: self.size], "bin8")).ravel()
         if rows is not None:
