@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from threading import local
@@ -18,9 +19,9 @@ from benchmarks import harness
 
 # isort: split
 import numpy as np
-import psutil
 from django.conf import settings
 
+from benchmarks.neighbours import web_processes
 from benchmarks.peers import LanceHybrid, Mem0
 from korium.launcher.home import Home
 from memories.index.connection import primary_connection, run, unpack_vector
@@ -31,7 +32,7 @@ from ranking.fade.broadcast import setting_in_force
 from ranking.fade.changes import FadeChange, change_fade
 from ranking.search.record_queue import storing_in_batches
 
-CLIENTS = 8
+CLIENTS, ROUNDS = 8, 5
 
 Way = Callable[[str], object]
 
@@ -104,22 +105,22 @@ def one_at_a_time(ways: dict[str, Way], queries: Sequence[str]) -> None:
             harness.report(f"{slower} over {quicker}", times[slower].p50 / times[quicker].p50, at_most=target)
 
 
-def many_at_once(client: Client, embed: Way, queries: Sequence[str], rounds: int = 5) -> None:
+def many_at_once(client: Client, embed: Way, new_queries: Callable[[], Sequence[str]]) -> None:
     """Alternates eight clients with embedding on every core."""
     with ThreadPoolExecutor(CLIENTS) as clients, ThreadPoolExecutor(os.cpu_count()) as cores:
 
         def rate(threads: ThreadPoolExecutor, way: Way) -> float:
-            start = time.perf_counter()
+            queries, start = new_queries(), time.perf_counter()
             return len(list(threads.map(way, queries))) / (time.perf_counter() - start)
 
         rate(clients, client.rest)
-        rates = [(rate(clients, client.rest), rate(cores, embed)) for _ in range(rounds)]
+        rates = [(rate(clients, client.rest), rate(cores, embed)) for _ in range(ROUNDS)]
     searches, embeddings = map(median, zip(*rates, strict=True))
     print(f"\n{searches:.0f} searches a second with {CLIENTS} clients, {embeddings:.0f} embeddings a second")
     harness.report("searches over embeddings", searches / embeddings, at_least=0.22)
 
 
-def fade_on_and_off(workspace: Workspace, queries: Sequence[str]) -> None:
+def fade_on_and_off(workspace: Workspace, queries: Iterator[str], count: int) -> None:
     admin, top = harness.admin(), harness.workspace_named(harness.ORGANIZATION)
 
     def switch(way: str) -> None:
@@ -127,15 +128,14 @@ def fade_on_and_off(workspace: Workspace, queries: Sequence[str]) -> None:
         setting_in_force(top.organization_id)
 
     search = harness.searcher(workspace)
-    times = _shown(harness.interleaved({"Fade on": search, "Fade off": search}, queries, before=switch))
+    ways = dict.fromkeys(["Fade on", "Fade off"], lambda _: search(next(queries)))
+    times = _shown(harness.interleaved(ways, range(count), before=switch))
     switch("Fade on")
     harness.report("Fade on over Fade off", times["Fade on"].p50 / times["Fade off"].p50, at_most=1.15)
 
 
 def largest_web_process(url: str) -> None:
-    port = urlsplit(url).port
-    serving = {c.pid for c in psutil.net_connections() if c.laddr and c.laddr.port == port and c.pid}
-    harness.report("web process, MB", max(psutil.Process(pid).memory_info().rss for pid in serving) / 1e6, at_most=600)
+    harness.report("web process, MB", max(each.memory_info().rss for each in web_processes(url)) / 1e6, at_most=600)
 
 
 def _shown(times: dict[str, harness.Timing]) -> dict[str, harness.Timing]:
@@ -150,25 +150,31 @@ def main() -> None:
     parser.add_argument("--without-peers", action="store_true")
     options = parser.parse_args()
     notes = harness.read_notes(options.notes, options.first)
-    queries = harness.sample_queries(notes, options.queries)
     tenth, whole = harness.tenth_and_all(notes)
+    # A process keeps the postings that it has read, so none is asked a query twice.
+    unasked = cycle(harness.sample_queries(notes, min(len(notes), 20 * options.queries)))
     del notes
-    fade_on_and_off(whole, queries)
+
+    def new_queries() -> list[str]:
+        return list(islice(unasked, options.queries))
+
     client, embed = Client(options.url, whole), embedder().embed
+    # First, since these also fill each process's copy of the vectors.
+    many_at_once(client, embed, new_queries)
+    fade_on_and_off(whole, unasked, options.queries)
     ways: dict[str, Way] = {
         "embedding": embed,
         "in process": harness.searcher(whole),
         "in process, a tenth": harness.searcher(tenth),
         "REST": client.rest,
-        "MCP": client.mcp,
+        "MCP": lambda _: client.mcp(next(unasked)),
         "refused request": client.refused,
     }
     with ExitStack() as stack:
         stack.enter_context(storing_in_batches())  # As a web process does.
         if not options.without_peers:
             ways |= stack.enter_context(peers_of(whole, embed))
-        one_at_a_time(ways, queries)
-    many_at_once(client, embed, queries)
+        one_at_a_time(ways, new_queries())
     largest_web_process(options.url)
 
 

@@ -23,7 +23,7 @@ from memories.index.reranker import reranker  # noqa: E402
 from ranking.fade.broadcast import start_listening  # noqa: E402
 from ranking.search.record_queue import storing_in_batches  # noqa: E402
 
-# A search takes the interpreter's lock back some twenty times, and each time may wait this long for a busy thread.
+# A search takes the interpreter's lock back about a hundred times, and each time may wait this long for a busy thread.
 SWITCH_SECONDS = 0.0002
 
 

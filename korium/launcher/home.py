@@ -64,6 +64,18 @@ def write_privately(path: Path, text: str) -> None:
     Path(draft.name).replace(path)
 
 
+@contextmanager
+def lasting_temporary_folder(prefix: str, parent: str | None = None) -> Iterator[Path]:
+    """Yields a temporary folder that is locked, since systemd-tmpfiles would otherwise clean it while it is in use."""
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=parent) as folder:
+        held = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(held, fcntl.LOCK_SH)
+            yield Path(folder)
+        finally:
+            os.close(held)
+
+
 def _locked(file: IO[str], kind: int) -> bool:
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
@@ -147,15 +159,11 @@ class Home:
         """Yields a new folder for Unix sockets, outside the home since a socket's path is limited to 100 bytes."""
         if self._sockets_link.is_symlink():
             self._clear_killed_run()
-        with tempfile.TemporaryDirectory(prefix=self._sockets_prefix, dir="/tmp") as folder:
+        with lasting_temporary_folder(self._sockets_prefix, "/tmp") as folder:
             self._sockets_link.symlink_to(folder)
-            held = os.open(folder, os.O_RDONLY)
             try:
-                # systemd-tmpfiles, which cleans /tmp, skips a folder that is locked.
-                fcntl.flock(held, fcntl.LOCK_SH)
-                yield Path(folder)
+                yield folder
             finally:
-                os.close(held)
                 self._sockets_link.unlink(missing_ok=True)
 
     def _clear_killed_run(self) -> None:

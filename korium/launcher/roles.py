@@ -3,7 +3,6 @@
 import os
 import socket
 from contextlib import ExitStack
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from celery import signals
@@ -11,7 +10,7 @@ from django.conf import settings
 
 from korium.celery import app
 from korium.launcher import LaunchError
-from korium.launcher.home import Home
+from korium.launcher.home import Home, lasting_temporary_folder
 from korium.monitoring.heartbeats import keep_beating
 
 
@@ -29,7 +28,7 @@ def web(host: str, port: int) -> None:
     _require_configuration()
     with ExitStack() as stack:
         if settings.KORIUM_WEB_PROCESSES > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="korium-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(stack.enter_context(lasting_temporary_folder("korium-")))
         uvicorn.run(
             "korium.asgi:application",
             host=host,

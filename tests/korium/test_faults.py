@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -171,7 +172,7 @@ def test_a_killed_postgresql_loses_no_acknowledged_save(korium):
 
 def test_without_postgresql_healthz_is_503_and_a_save_is_refused_plainly(korium):
     with stopped(korium, "postgres"):
-        wait_until(lambda: health(korium)["down"], what="the state of a second ago is checked again")
+        time.sleep(1.1)  # Each web process may answer with the state of a second ago.
         reply = httpx.get(f"{korium.url}/healthz")
         assert (reply.status_code, reply.json()["down"]) == (503, ["database"])
         refusal = korium.client.post("memories/", json={"text": "Nowhere to go."})
