@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Annotated, Any, get_type_hints
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils.functional import cached_property
 from mcp import types
 from pydantic import BaseModel, Field
 

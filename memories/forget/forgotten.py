@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from string import punctuation
 
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
+from django.utils.functional import cached_property
 
 from memories.index.english import COMMON_WORDS
 from memories.index.joined import joined_in

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from uuid import UUID
 
+from django.utils.functional import cached_property
 from pydantic import BaseModel
 
 from memories.core.backup_fields import Past, PastFields

@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Protocol
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
+from django.utils.functional import cached_property
 
 from memories.importing.clutter import Clutter, folder_reason, suffix_of
 from memories.importing.rows import NOT_UTF8, Unreadable

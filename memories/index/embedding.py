@@ -1,6 +1,5 @@
 """The local embedding models, and which of them serves an organization."""
 
-import functools
 import logging
 import re
 import threading
@@ -13,6 +12,7 @@ from hashlib import file_digest
 import numpy as np
 from django.db import DatabaseError, connections
 from django.db.models import Q
+from django.utils.functional import cached_property
 from numpy.typing import NDArray
 
 from memories.index.english import question_frame, stem
@@ -86,7 +86,7 @@ class Embedder:
         """Whether the word is one token of the model's vocabulary, as only real and fairly common words are."""
         return self._model.count_tokens(word) == 1
 
-    @functools.cached_property
+    @cached_property
     def multilingual(self) -> bool:
         """Whether it puts a translation near its original. It is measured, so that it holds for any model."""
         originals = np.array([self.embed(text) for text in _TRANSLATIONS])

@@ -1,8 +1,9 @@
 """Classifying a pair of notes as a conflict, an overlap or a duplicate. A finding only raises a review item."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
+
+from django.utils.functional import cached_property
 
 from memories.core.glossary import knows_changes
 from memories.core.sentences import holds, words

@@ -1,9 +1,10 @@
 """A note's text, analysed lazily as a comparison needs it."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from itertools import chain
 from typing import Self
+
+from django.utils.functional import cached_property
 
 from memories.core.glossary import Token, glossed
 from memories.core.sentences import sentence_digests, sentences, topic_words

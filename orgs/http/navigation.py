@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 
 from django.db.models import Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest
+from django.utils.functional import cached_property
 
 from orgs.access import Actor, Right, find_workspace, is_support, rights_in, workspaces_with_role
 from orgs.errors import NotFound

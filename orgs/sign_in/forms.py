@@ -1,10 +1,10 @@
-from functools import cached_property
 from typing import Any
 
 from allauth.account import forms as allauth_forms
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.db import transaction
+from django.utils.functional import cached_property
 
 from orgs import accounts
 from orgs.models import User

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import takewhile
 from operator import or_
 from uuid import UUID
 
 from django.db.models import Q
 from django.db.models.functions import Left
+from django.utils.functional import cached_property
 
 from memories.core.prose import Block, Kind, blocks
 from memories.core.sentences import sentences

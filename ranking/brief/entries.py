@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from uuid import UUID
+
+from django.utils.functional import cached_property
 
 from memories.core.credentials import mask_credentials
 from memories.index.matching import matched_spans

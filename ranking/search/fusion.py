@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import repeat
+
+from django.utils.functional import cached_property
 
 from memories.index.hit import Hit
 from memories.index.lookup import Halves, Lookup, each_once
