@@ -47,8 +47,8 @@ class CachedVectors:
 
     numbers: NDArray[np.int32]
     values: HalfFloats
-    signs: NDArray[np.uint8]
-    """One bit for each dimension: whether it is above the centre."""
+    signs: NDArray[np.uint64]
+    """One bit for each dimension: whether it is above the centre. An entry is a column, which NumPy compares faster."""
     centre: Vector | None = None
     size: int = 0
     loaded_to: int = 0
@@ -85,8 +85,9 @@ class CachedVectors:
     def likeliest(self, vector: HalfFloats, rows: Rows | None, count: int) -> Rows:
         """Returns about `count` of the rows: those whose signs agree most with the vector's."""
         assert self.centre is not None
-        signs = np.packbits(vector > self.centre)
-        distances = np.asarray(simsimd.hamming(signs, self.signs[: self.size], "bin8")).ravel()
+        distances, differing = np.zeros(self.size, np.uint16), np.empty(self.size, np.uint64)
+        for word, words in zip(_packed(vector > self.centre), self.signs[:, : self.size], strict=True):
+            distances += np.bitwise_count(np.bitwise_xor(words, word, out=differing))
         if rows is not None:
             distances = distances[rows]
         # A sample gives the cut, to save sorting them all.
@@ -94,6 +95,12 @@ class CachedVectors:
         place = min(count // SAMPLED, len(sample) - 1)
         likely = np.flatnonzero(distances <= np.partition(sample, place)[place])
         return likely if rows is None else rows[likely]
+
+
+def _packed(bits: Mask) -> NDArray[np.uint64]:
+    """Packs the last axis into words of 64 bits."""
+    filling = np.zeros((*bits.shape[:-1], -bits.shape[-1] % 64), dtype=bool)
+    return np.packbits(np.concatenate([bits, filling], axis=-1), axis=-1).view(np.uint64)
 
 
 def _products(vector: HalfFloats, rows: HalfFloats) -> NDArray[np.float64]:
@@ -147,8 +154,8 @@ def _is_complete(vectors: CachedVectors, snapshot: Snapshot) -> bool:
 
 
 def _new_slot(key: tuple[int, int], snapshot: Snapshot, dimensions: int, now: float) -> _Slot | None:
-    rows, sign_bytes = int(snapshot.entry_count * SPARE_ROOM) + 100, (dimensions + 7) // 8
-    needed = rows * (2 * dimensions + sign_bytes + 5)
+    rows, sign_words = int(snapshot.entry_count * SPARE_ROOM) + 100, (dimensions + 63) // 64
+    needed = rows * (2 * dimensions + 8 * sign_words + 5)
     room = settings.KORIUM_VECTOR_CACHE_MB * 1000**2 - needed
     with _making_room:
         _slots.pop(key, None)
@@ -161,7 +168,7 @@ def _new_slot(key: tuple[int, int], snapshot: Snapshot, dimensions: int, now: fl
         empty = CachedVectors(
             np.empty(rows, np.int32),
             np.empty((rows, dimensions), np.float16),
-            np.empty((rows, sign_bytes), np.uint8),
+            np.empty((sign_words, rows), np.uint64),
             removed=_removed_from(snapshot),
         )
         slot = _slots[key] = _Slot(empty, needed, now, now)
@@ -192,5 +199,5 @@ def _with_more(database: Connection, held: CachedVectors, snapshot: Snapshot) ->
 def _appended(held: CachedVectors, numbers: NDArray[np.int32], values: HalfFloats) -> CachedVectors:
     vectors, rows = values.astype(np.float32), slice(held.size, held.size + len(numbers))
     centre = vectors.mean(axis=0) if held.centre is None else held.centre
-    held.numbers[rows], held.values[rows], held.signs[rows] = numbers, values, np.packbits(vectors > centre, axis=1)
+    held.numbers[rows], held.values[rows], held.signs[:, rows] = numbers, values, _packed(vectors > centre).T
     return replace(held, centre=centre, size=rows.stop)
