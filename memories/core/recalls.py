@@ -10,6 +10,10 @@ from django.db import transaction
 
 from memories.forgetting_curve import curve_of, idle_days
 from memories.models import Memory, Usage
+from orgs.many_rows import any_of, insert_or_update
+
+# What the forgetting curve and upkeep read of a memory.
+_READ = ["type", "cognitive_type", "given_importance", "saved_at", "current_since", "labelled_at", "saved_again_at"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,19 +40,14 @@ def changing_usage(memory_ids: Collection[UUID]) -> Iterator[dict[UUID, Usage]]:
     """Yields the locked usage of those memories that still exist, and saves it on leaving."""
     with transaction.atomic():
         # Locked in one order, so that two counters cannot deadlock and a forget waits its turn.
-        wanted = Memory.objects.filter(id__in=memory_ids).order_by("id")
-        memories = list(wanted.select_for_update(no_key=True).defer("text", "metadata"))
-        stored = Usage.objects.in_bulk([memory.id for memory in memories])
+        wanted = Memory.objects.filter(id__in=any_of(memory_ids)).order_by("id")
+        memories = list(wanted.select_for_update(no_key=True).only(*_READ))
+        stored = {used.pk: used for used in Usage.objects.filter(memory__in=any_of(memory_ids))}
         usage = {memory.id: stored.get(memory.id) or Usage() for memory in memories}
         for memory in memories:
             usage[memory.id].memory = memory
         yield usage
-        Usage.objects.bulk_create(
-            usage.values(),
-            update_conflicts=True,
-            unique_fields=["memory"],
-            update_fields=["recall_count", "recall_days", "last_seen", "recent", "strength", "retention"],
-        )
+        insert_or_update(Usage, usage.values())
 
 
 def _count(used: Usage, at: datetime) -> None:

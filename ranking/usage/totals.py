@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from memories.index.entries import lock_index
 from memories.models import Memory
+from orgs.many_rows import any_of, insert_or_update
 from orgs.models import Token, Workspace
 from ranking.models import SearchRecord
 from ranking.models.usage import DailySearches, RecallCount, SearchFeedback, UnansweredQuestion, UsageCursor
@@ -108,13 +109,10 @@ def _count_recalls(workspace: Workspace, records: Sequence[SearchRecord]) -> Non
     for record in records:
         for memory_id in {UUID(result["memory_id"]) for result in record.results if not result["weak"]}:
             days[memory_id].append(record.created_at.date())
-    held = Memory.objects.filter(workspace=workspace, id__in=days).values_list("id", flat=True)
-    rows = {memory_id: RecallCount(workspace=workspace, memory_id=memory_id) for memory_id in held}
-    rows |= RecallCount.objects.in_bulk(rows)
+    rows = {row.pk: row for row in RecallCount.objects.filter(workspace=workspace, memory__in=any_of(days))}
+    first_time = Memory.objects.filter(workspace=workspace, id__in=any_of(days.keys() - rows.keys()))
+    rows |= {each: RecallCount(workspace=workspace, memory_id=each) for each in first_time.values_list("id", flat=True)}
     for memory_id, row in rows.items():
         for day in days[memory_id]:
             row.count_on(day)
-    counts = ["by_day", "count", "first_day"]
-    RecallCount.objects.bulk_create(
-        rows.values(), update_conflicts=True, unique_fields=["memory"], update_fields=counts
-    )
+    insert_or_update(RecallCount, rows.values())
