@@ -39,6 +39,7 @@ from orgs import bearer_tokens
 from orgs.access import Actor
 from orgs.models import Role, Token, User, Workspace, WorkspacePermission
 from orgs.workspaces.organizations import create_organization
+from ranking.models import SearchRecord
 from ranking.tuning.questions import NewQuestion, save_question
 
 MOST_SLOWDOWN = 3
@@ -241,7 +242,9 @@ def wait_until_idle(web: list[psutil.Process]) -> None:
 def wait_for_jobs() -> None:
     """Or the idle figure would be too high."""
     end = time.monotonic() + 120
-    while waiting := [kind.name for kind in tasks.jobs.JOB_KINDS if kind.waiting().exists()]:
+    work = {kind.name: kind.waiting for kind in tasks.jobs.JOB_KINDS}
+    work["counting recalls"] = lambda: SearchRecord.objects.filter(counted=False)
+    while waiting := [name for name, undone in work.items() if undone().exists()]:
         if time.monotonic() > end:
             raise SystemExit(f"The home is not idle: it has jobs of {', '.join(waiting)}. Try again later.")
         time.sleep(1)

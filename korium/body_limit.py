@@ -16,6 +16,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from korium.giving_way import Visit
 from orgs import bearer_tokens
 
 IMPORT_PAGE = re.compile(r"/w/[^/]+/[^/]+/import/$")
@@ -43,7 +44,7 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
         declared = int(Headers(scope=scope).get("content-length", 0))
         received, more = 0, True
         clock = asyncio.get_running_loop().time
-        start = clock()
+        start, upload = clock(), Visit(goes_first=False)
 
         async def timed() -> Message:
             nonlocal received, more
@@ -55,7 +56,8 @@ def limit_bodies(application: ASGIApp) -> ASGIApp:
             except TimeoutError:
                 raise Stalled from None
             received += len(message.get("body", b""))
-            more = message.get("more_body", False)
+            if more := message.get("more_body", False):
+                await upload.give_way()
             return message
 
         async def counted() -> Message:

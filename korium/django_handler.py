@@ -14,6 +14,7 @@ from django.http import FileResponse
 from django.http.response import HttpResponseBase
 from starlette.concurrency import iterate_in_threadpool
 
+from korium.giving_way import Visit
 from korium.pool_shares import organization_in, share_of
 from korium.request_threads import in_request_thread
 
@@ -34,10 +35,10 @@ class OneThreadHandler(ASGIHandler):
             body.seek(0)
             place = share.try_to_enter(size) or await self._unless_hung_up(share.enter(size), receive)
             try:
-                response = await in_request_thread(self._respond, scope, body)
+                response = await in_request_thread(place.visit.run, self._respond, scope, body)
                 if response.streaming:
                     # Within the share, since an export holds a connection until its last chunk is sent.
-                    return await self._stream(response, receive, send)
+                    return await self._stream(response, place.visit, receive, send)
             finally:
                 share.leave(place)
             await self.send_response(response, send)
@@ -55,14 +56,18 @@ class OneThreadHandler(ASGIHandler):
             response.close()
         return response
 
-    async def _stream(self, response: HttpResponseBase, receive: Any, send: Any) -> None:
+    async def _stream(self, response: HttpResponseBase, visit: Visit, receive: Any, send: Any) -> None:
+        async def send_and_give_way(message: Any) -> None:
+            await send(message)
+            await visit.give_way()
+
         if isinstance(response, FileResponse):
             response.block_size = self.chunk_size
             if isinstance(chunks := response.streaming_content, Iterator):
                 # Django would read a synchronous stream whole.
                 response.streaming_content = iterate_in_threadpool(chunks)
         try:
-            await self._unless_hung_up(self.send_response(response, send), receive)
+            await self._unless_hung_up(self.send_response(response, send_and_give_way), receive)
         finally:
             await in_request_thread(response.close)
 

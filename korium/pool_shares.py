@@ -12,6 +12,8 @@ from weakref import WeakValueDictionary
 
 from django.conf import settings
 
+from korium.giving_way import Visit
+
 # For this long after another organization's request, an organization's own take turns.
 CONTESTED_SECONDS = 20
 # A request keeps its turn this long, so that a slow one does not hold up its organization's others until it ends.
@@ -31,6 +33,7 @@ _arrivals: dict[str, float] = {}
 class Place(NamedTuple):
     taken_at: float
     large: bool
+    visit: Visit
 
 
 class Share:
@@ -48,7 +51,7 @@ class Share:
         """Returns a place, or None if the request must wait to `enter`."""
         if body_bytes >= LARGE_BYTES or self._line.locked() or self._is_full() or self._turn_is_taken():
             return None
-        return self._new_place(large=False)
+        return self._new_place(large=False, waited=False)
 
     async def enter(self, body_bytes: int) -> Place:
         if large := body_bytes >= LARGE_BYTES:
@@ -56,7 +59,7 @@ class Share:
         try:
             async with self._line:
                 await self._wait_for_turn()
-                return self._new_place(large)
+                return self._new_place(large, waited=True)
         except asyncio.CancelledError:
             if large:
                 self._large.release()
@@ -64,6 +67,8 @@ class Share:
 
     def leave(self, place: Place) -> None:
         self._running.remove(place)
+        if not self._running:
+            place.visit.end()
         self._left.set()
         if place.large:
             self._large.release()
@@ -88,8 +93,9 @@ class Share:
             return False
         return any(now - at < CONTESTED_SECONDS for other, at in _arrivals.items() if other != self._organization)
 
-    def _new_place(self, large: bool) -> Place:
-        self._running.append(place := Place(time.monotonic(), large))
+    def _new_place(self, large: bool, waited: bool) -> Place:
+        visit = self._running[0].visit if self._running else Visit(goes_first=bool(self._organization) and not waited)
+        self._running.append(place := Place(time.monotonic(), large, visit))
         # A probe or a sign-in page is no organization that others must make way for.
         if self._organization:
             _arrivals.pop(self._organization, None)

@@ -1,10 +1,12 @@
-"""A pooled connection whose health check usually needs no round trip."""
+"""A web process's connection. Its health check usually needs no round trip, and its statements give way."""
 
 import select
 import time
 from typing import Any
 
 import psycopg
+
+from korium.giving_way import give_way
 
 FULL_CHECK_SECONDS = 5
 
@@ -19,6 +21,13 @@ class PooledConnection(psycopg.Connection[Any]):
                 return None
             self._checked_at = time.monotonic()
         return super().execute(query, *arguments, **options)
+
+    def wait(self, *arguments: Any, **options: Any) -> Any:
+        # Every statement comes through here, from the ORM or not.
+        give_way()
+        result = super().wait(*arguments, **options)
+        give_way()
+        return result
 
     def _is_silent(self) -> bool:
         """A server that stops says so, or closes the socket, and either leaves something to read."""

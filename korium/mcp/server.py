@@ -76,7 +76,7 @@ async def _call_tool(context: ServerRequestContext[Any], call: types.CallToolReq
     size = int(context.request.headers.get("content-length", 0))
     place = share.try_to_enter(size) or await share.enter(size)
     try:
-        return _result(await in_thread(TOOLS[call.name].call, caller.actor, arguments))
+        return _result(await in_thread(place.visit.run, TOOLS[call.name].call, caller.actor, arguments))
     except KoriumError as error:
         # The message may name an unknown field, of any length and with any characters.
         return _result(error.message[: MAX_REPLY_CHARACTERS // 4].encode(errors="replace").decode(), failed=True)

@@ -1,7 +1,10 @@
 """Everything in a workspace, oldest first, as it was at one moment."""
 
 from collections.abc import Iterator
+from itertools import islice
+from threading import Lock
 from typing import Any
+from weakref import WeakValueDictionary
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import F, Func, JSONField, OuterRef, QuerySet
@@ -12,6 +15,8 @@ from orgs.models import Workspace
 
 # A row can be over a megabyte, and no other request runs while a fetch is decoded.
 _ROWS_A_FETCH = 5
+
+_opening: WeakValueDictionary[int, Lock] = WeakValueDictionary()
 
 
 def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:
@@ -27,4 +32,9 @@ def exported_memories(workspace: Workspace, **extras: Any) -> Iterator[Any]:
     memories: QuerySet[Any] = Memory.objects.filter(workspace=workspace).annotate(
         turn_list=turn_list, author_email=F("author__email"), **extras
     )
-    return memories.order_by("saved_at", "current_since", "id").iterator(_ROWS_A_FETCH)
+    rows = memories.order_by("saved_at", "current_since", "id").iterator(_ROWS_A_FETCH)
+    # PostgreSQL writes out every row before it gives the first, so an organization's exports take turns at that.
+    with _opening.setdefault(workspace.organization_id, Lock()):
+        first = list(islice(rows, 1))
+    yield from first
+    yield from rows
