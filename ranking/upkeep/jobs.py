@@ -4,10 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from memories.models import Memory
 from orgs.access import OPERATOR, Right, require
 from orgs.models import Workspace
 from ranking.models.upkeep import UpkeepRun
@@ -28,7 +27,7 @@ STEPS: dict[str, Callable[[UpkeepRun], None]] = {
 
 
 def kept_workspaces() -> QuerySet[Workspace]:
-    holds_memories = Exists(Memory.objects.current().filter(workspace=OuterRef("id")))
+    holds_memories = Q(index_state__entry_count__gt=0)
     unfinished = Exists(UpkeepRun.objects.filter(workspace=OuterRef("id")).exclude(step=UpkeepRun.Step.DONE))
     return Workspace.objects.filter(holds_memories | unfinished, archived_at=None).select_related("organization")
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from memories.index.entries import lock_index
@@ -23,6 +24,7 @@ from ranking.usage.unanswered import embed_unanswered, found_nothing, group_unan
 RECORDS_AT_ONCE = 200
 # A record is dated just before it commits, so the cursor stays this far behind the clock or it could pass one.
 SETTLED_AFTER = timedelta(seconds=5)
+_LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 def first_day_shown() -> date:
@@ -30,10 +32,17 @@ def first_day_shown() -> date:
 
 
 def workspaces_behind() -> QuerySet[Workspace]:
-    settled = SearchRecord.objects.filter(workspace=OuterRef("id"), created_at__lt=timezone.now() - SETTLED_AFTER)
-    moment, record_id = OuterRef("usage_cursor__created_at"), OuterRef("usage_cursor__record_id")
-    later = settled.filter(Q(created_at__gt=moment) | Q(id__gt=record_id), created_at__gte=moment)
-    return Workspace.objects.filter(Q(Exists(settled), usage_cursor=None) | Q(Exists(later)), owner=None)
+    """Returns the workspaces whose newest settled record is not the one at their cursor."""
+    uncounted = SearchRecord.objects.filter(
+        # A range leaves the planner only this workspace's index. Else it may read a busy one's records for every other.
+        workspace__gte=OuterRef("id"),
+        workspace__lte=OuterRef("id"),
+        created_at__gte=Coalesce(OuterRef("usage_cursor__created_at"), _LONG_AGO),
+        created_at__lt=timezone.now() - SETTLED_AFTER,
+    )
+    newest = Subquery(uncounted.order_by("workspace_id", "-created_at", "-id").values("id")[:1])
+    behind = Workspace.objects.alias(record=NullIf(newest, "usage_cursor__record_id"))
+    return behind.filter(record__isnull=False, owner=None)
 
 
 def count_next_records(workspace: Workspace) -> bool:
