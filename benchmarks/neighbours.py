@@ -115,10 +115,15 @@ def loads_on(top: Workspace, scratch: Workspace, notes: Notes) -> dict[str, Load
     prose = " ".join(note["text"] for note in notes * (20_000 // len(notes) + 1)).encode()[:1_000_000]
     text, number = prose.decode(errors="ignore"), NUMBER.decode()
     browse = {"name": "korium_browse", "arguments": {"workspace": top.path, "status": "archived", "limit": 100}}
+    as_mcp = {"Accept": "application/json, text/event-stream"}
+    too_long = {"name": "agent_capture", "arguments": {"workspace": scratch.path, "text": "word " * 1_400_000}}
     rows = (json.dumps(note | {"text": f"{number} {note['text']}"}) for note in notes[:10_000])
 
     def body(**fields: object) -> bytes:
         return json.dumps(fields).encode()
+
+    def tool_call(call: dict[str, Any]) -> bytes:
+        return body(jsonrpc="2.0", id=1, method="tools/call", params=call)
 
     return {
         "Searches": Load([f"{rest}search/"], body(query=text[:60])),
@@ -128,17 +133,14 @@ def loads_on(top: Workspace, scratch: Workspace, notes: Notes) -> dict[str, Load
         ),
         "People, Connect and Home": Load([f"/w/{NEIGHBOUR}/", f"{pages}members/", f"{pages}connect/", pages]),
         "Lists of 1 MB transcripts": Load([f"{rest}memories/?status=archived&limit=100"]),
-        "The same over MCP": Load(
-            ["/mcp"],
-            body(jsonrpc="2.0", id=1, method="tools/call", params=browse),
-            headers={"Accept": "application/json, text/event-stream"},
-        ),
+        "The same over MCP": Load(["/mcp"], tool_call(browse), headers=as_mcp),
         "A history and its copies": Load([f"{version}history/", f"{version}copies/"]),
         "Exports": Load([f"{pages}export/{name}/" for name in FORMATS]),
         "`/healthz`": Load(["/healthz"]),
         "7 MB of `[]`": Load(
             [f"{rest}memories/"], b'{"text": "x", "metadata": {"a": [' + b"[]," * 2_300_000 + b"[]]}}"
         ),
+        "7 MB of text over MCP": Load(["/mcp"], tool_call(too_long), headers=as_mcp),
         "Two imports": Load([f"{to_scratch}imports/?name=notes.jsonl"], "\n".join(rows).encode(), 2, once=True),
         "Saves of 1 MB": Load([f"{to_scratch}memories/"], body(text=f"{number} {text}")),
     }

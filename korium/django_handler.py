@@ -20,6 +20,8 @@ from korium.request_threads import in_request_thread
 
 ResultT = TypeVar("ResultT")
 
+LARGE_REPLY_BYTES = 1_000_000
+
 
 class OneThreadHandler(ASGIHandler):
     """Django's own handler starts a thread for each request, and changes threads twice for each middleware."""
@@ -36,8 +38,8 @@ class OneThreadHandler(ASGIHandler):
             place = share.try_to_enter(size) or await self._unless_hung_up(share.enter(size), receive)
             try:
                 response = await in_request_thread(place.visit.run, self._respond, scope, body)
-                if response.streaming:
-                    # Within the share, since an export holds a connection until its last chunk is sent.
+                if response.streaming or response.tell() >= LARGE_REPLY_BYTES:
+                    # Within the share: until the last chunk is sent, an export holds a connection and a reply memory.
                     return await self._stream(response, place.visit, receive, send)
             finally:
                 share.leave(place)

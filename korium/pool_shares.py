@@ -43,7 +43,8 @@ class Share:
         self._organization = organization
         self._places = max(1, settings.KORIUM_DATABASE_POOL // 3)
         self._running: list[Place] = []
-        self._large = asyncio.Lock()
+        self.large = asyncio.Lock()
+        """Held while a large body is in memory."""
         self._line = asyncio.Lock()
         self._left = asyncio.Event()
 
@@ -55,14 +56,14 @@ class Share:
 
     async def enter(self, body_bytes: int) -> Place:
         if large := body_bytes >= LARGE_BYTES:
-            await self._large.acquire()
+            await self.large.acquire()
         try:
             async with self._line:
                 await self._wait_for_turn()
                 return self._new_place(large, waited=True)
         except asyncio.CancelledError:
             if large:
-                self._large.release()
+                self.large.release()
             raise
 
     def leave(self, place: Place) -> None:
@@ -71,7 +72,7 @@ class Share:
             place.visit.end()
         self._left.set()
         if place.large:
-            self._large.release()
+            self.large.release()
 
     async def _wait_for_turn(self) -> None:
         while self._is_full() or self._turn_is_taken():

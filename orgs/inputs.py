@@ -22,10 +22,15 @@ _PLAINER_MESSAGES = {
 
 def storable(value: Any) -> Any:
     """Refuses the characters that PostgreSQL cannot store, naming the first."""
-    if isinstance(value, str) and (found := _UNSTORABLE.search(value)):
+    if isinstance(value, str) and _is_unstorable(value) and (found := _UNSTORABLE.search(value)):
         name = "a NUL character" if found.group() == "\x00" else "a lone surrogate"
         raise ValueError(f"Contains {name} at position {found.start() + 1}. Remove it.")
     return value
+
+
+def _is_unstorable(text: str) -> bool:
+    """Many times quicker than the search, during which no other request runs."""
+    return "\x00" in text or (not text.isascii() and len(text.encode(errors="ignore").decode()) < len(text))
 
 
 def _filled(value: Any) -> Any:

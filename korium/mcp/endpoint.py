@@ -1,8 +1,11 @@
 """The ASGI application at /mcp. It checks the host and the token itself, as Django's middleware does not run here."""
 
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from functools import lru_cache
 from io import BytesIO
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from anyio import to_thread
@@ -21,6 +24,7 @@ from korium.mcp.server import CALLER, Caller, server
 from korium.mcp.surrogates import without_lone_surrogates
 from korium.mcp.threads import in_thread
 from korium.monitoring.middleware import observe
+from korium.pool_shares import LARGE_BYTES, share_of
 from orgs.access import Actor
 from orgs.bearer_tokens import BadToken
 from orgs.errors import KoriumError
@@ -59,16 +63,27 @@ class _Endpoint:
         request = ASGIRequest(scope, BytesIO())
         try:
             actor, tenant = await in_thread(_authenticate, request)
-            sent = await StarletteRequest(scope, receive).body()
-            body, arguments = _checked(sent) if len(sent) < SMALL_BODY else await to_thread.run_sync(_checked, sent)
+            async with _body_in_turn(StarletteRequest(scope, receive), tenant) as sent:
+                body, arguments = _checked(sent) if len(sent) < SMALL_BODY else await to_thread.run_sync(_checked, sent)
+                with_caller = {**scope, CALLER: Caller(actor, tenant, arguments)}
+                await _transport.handle_request(with_caller, _replaying(body, receive), observed)
         except KoriumError as error:
             headers = {"WWW-Authenticate": challenge(request)} if isinstance(error, BadToken) else error_headers(error)
             await JSONResponse(error_body(error), error.status, headers)(scope, receive, observed)
         except ClientDisconnect:
             pass
-        else:
-            scope = {**scope, CALLER: Caller(actor, tenant, arguments)}
-            await _transport.handle_request(scope, _replaying(body, receive), observed)
+
+
+@asynccontextmanager
+async def _body_in_turn(request: StarletteRequest, tenant: str) -> AsyncIterator[bytes]:
+    """Yields the body. A large one waits on disk until the tenant's others have been answered."""
+    share = share_of(tenant)
+    with SpooledTemporaryFile(LARGE_BYTES) as file:
+        async for chunk in request.stream():
+            file.write(chunk)
+        async with share.large if file.tell() >= LARGE_BYTES else nullcontext():
+            file.seek(0)
+            yield file.read()
 
 
 def _checked(body: bytes) -> tuple[bytes, dict[str, Any] | None]:

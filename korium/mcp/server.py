@@ -73,8 +73,8 @@ async def _call_tool(context: ServerRequestContext[Any], call: types.CallToolReq
     caller: Caller = context.request.scope[CALLER]
     arguments = caller.original_arguments or call.arguments or {}
     share = share_of(caller.tenant)
-    size = int(context.request.headers.get("content-length", 0))
-    place = share.try_to_enter(size) or await share.enter(size)
+    # The endpoint has already made large bodies take turns.
+    place = share.try_to_enter(0) or await share.enter(0)
     try:
         return _result(await in_thread(place.visit.run, TOOLS[call.name].call, caller.actor, arguments))
     except KoriumError as error:

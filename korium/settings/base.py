@@ -69,6 +69,8 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 # Room for a 1 MB text whose every character is escaped in JSON.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 1024**2
+# A larger body waits for its turn on disk, since any number of them may be waiting.
+FILE_UPLOAD_MAX_MEMORY_SIZE = 200_000
 
 _public = urlsplit(KORIUM_PUBLIC_URL)
 if _public.scheme not in {"http", "https"} or not _public.hostname or _public.path:

@@ -1,6 +1,7 @@
 import json
 import math
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import IO, Any
 
 from django.conf import settings
@@ -44,7 +45,10 @@ def require_few_values(body: bytes) -> None:
     most_quotes = 4 * MAX_JSON_VALUES
     pieces = body.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', most_quotes)
     structure = b"".join(pieces[::2])
-    if len(pieces) > most_quotes or sum(map(structure.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+    # In steps, which end at the limit and let other threads run between them.
+    steps = range(0, len(structure), MAX_JSON_VALUES)
+    values = accumulate(structure.count(mark, at, at + MAX_JSON_VALUES) for at in steps for mark in b",[{")
+    if len(pieces) > most_quotes or any(count > MAX_JSON_VALUES for count in values):
         raise TooLarge(f"The body holds more than {MAX_JSON_VALUES:,} JSON values. Send less in one request.")
 
 

@@ -2,8 +2,10 @@ import asyncio
 from types import SimpleNamespace
 
 import pytest
+from starlette.requests import Request
 
 from korium import pool_shares
+from korium.mcp.endpoint import _body_in_turn
 from korium.pool_shares import LARGE_BYTES, TURN_SECONDS, share_of
 
 
@@ -83,5 +85,29 @@ def test_large_bodies_go_one_at_a_time_and_hold_up_no_small_one_even_if_abandone
         assert acme.try_to_enter(0)
         acme.leave(first)
         await asyncio.wait_for(second, 30)
+
+    asyncio.run(scene())
+
+
+def test_large_bodies_over_mcp_go_one_at_a_time_whether_or_not_they_state_their_length():
+    def body_of(size, tenant):
+        async def receive():
+            return {"type": "http.request", "body": b"x" * size}
+
+        return _body_in_turn(Request({"type": "http", "headers": []}, receive), tenant)
+
+    async def read(size, tenant="acme"):
+        async with body_of(size, tenant) as body:
+            return len(body)
+
+    async def scene():
+        async with body_of(LARGE_BYTES, "acme"):
+            second = asyncio.create_task(read(LARGE_BYTES + 1))
+            assert not await has_entered(second)
+            assert await asyncio.wait_for(asyncio.gather(read(10), read(LARGE_BYTES, "globex")), 30) == [
+                10,
+                LARGE_BYTES,
+            ]
+        assert await asyncio.wait_for(second, 30) == LARGE_BYTES + 1
 
     asyncio.run(scene())
