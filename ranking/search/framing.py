@@ -30,6 +30,8 @@ _GENERIC = _stems(
     note pin place record release report run same save ship state status take team tweak update upgrade use version
     """
 )
+# In this form, these framing words more often name a thing: "development", but not "developments".
+_NOUNS = {"change", "development", "history", "information", "people"}
 _OPENERS = {"what", "which", "how", "who", "any", "anything", "the"}
 _WORD = re.compile(r"\w\S*")
 _PUNCTUATION = re.compile(r"(?:['’]s)?[?!.,:;)\"”]*$")
@@ -68,9 +70,15 @@ def _role(words: list[str], place: int, *, shouted: bool) -> _Role:
     if word in COMMON_WORDS:
         return _Role.COMMON
     if stem(word) in _FRAMING:
-        # As in "what changed about history?", but not in "catch me up on everything".
-        is_object = before in {"about", "with", "regarding"} and place == len(words) - 1 and not word.endswith("thing")
-        return _Role.GENERIC if is_object else _Role.FRAMING
+        return _Role.GENERIC if _is_asked_about([each.lower() for each in words], place) else _Role.FRAMING
     # As in "what did we ship for billing?".
     is_verb = before in _BEFORE_A_VERB and not _BEFORE_A_SUBJECT.isdisjoint(words[place + 1 : place + 3])
     return _Role.GENERIC if is_verb or stem(word) in _GENERIC else _Role.SUBJECT
+
+
+def _is_asked_about(words: list[str], place: int) -> bool:
+    """As in "news about history" or "people changes", but not "catch me up on everything" or "notable changes"."""
+    word, before, after = words[place], words[:place], words[place + 1 :]
+    if word in _NOUNS and (after == ["changes"] or (before[-2:] in ([], ["happened", "to"]) and not after)):
+        return True
+    return not after and before[-1:] in (["about"], ["with"], ["regarding"]) and not word.endswith("thing")

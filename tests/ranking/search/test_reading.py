@@ -125,6 +125,22 @@ def test_framing_word_is_the_subject_when_nothing_else_is():
     assert read("What did the team polish for billing last week?").minor_terms == {"team", "polish"}
 
 
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("people changes this year", "people"),
+        ("What happened to history last week?", "What to history?"),
+        ("development in March", "development"),
+        ("developments in March", ""),
+        ("notable changes this year", ""),
+        ("summarize changes since March", ""),
+        ("progress summary last week", ""),
+    ],
+)
+def test_framing_noun_is_the_subject_where_it_is_what_changed(query, subject):
+    assert read(query).subject == subject
+
+
 def test_period_is_read_in_the_askers_zone():
     reading = read("outage yesterday", timezone="America/New_York")
     assert in_words(reading) == "14 September 2026"
