@@ -25,8 +25,6 @@ from ranking.search.record_queue import storing_in_batches  # noqa: E402
 
 # A search takes the interpreter's lock back about a hundred times, and each time may wait this long for a busy thread.
 SWITCH_SECONDS = 0.0002
-# At Python's default, every search would be stopped to look for cycles among objects that it is about to free.
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 @asynccontextmanager
@@ -39,7 +37,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     get_resolver().url_patterns  # noqa: B018
     # Or each full collection would stop all requests while it walks every imported module.
     gc.freeze()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(SWITCH_SECONDS)
     with storing_in_batches():
         async with mcp_running():

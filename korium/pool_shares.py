@@ -4,6 +4,7 @@ An organization's other requests wait, in the order in which they came.
 """
 
 import asyncio
+import gc
 import re
 import time
 from contextlib import suppress
@@ -30,6 +31,15 @@ _ORGANIZATION = re.compile(r"/(?:api/v1/orgs|w)/([-\w]+)/")
 _arrivals: dict[str, float] = {}
 
 
+class LargeBodyLock(asyncio.Lock):
+    """Held while a large body is in memory."""
+
+    def release(self) -> None:
+        # An error's traceback keeps the body in a cycle, and Python collects by the count of objects, not their size.
+        gc.collect()
+        super().release()
+
+
 class Place(NamedTuple):
     taken_at: float
     large: bool
@@ -43,8 +53,7 @@ class Share:
         self._organization = organization
         self._places = max(1, settings.KORIUM_DATABASE_POOL // 3)
         self._running: list[Place] = []
-        self.large = asyncio.Lock()
-        """Held while a large body is in memory."""
+        self.large = LargeBodyLock()
         self._line = asyncio.Lock()
         self._left = asyncio.Event()
 

@@ -1,4 +1,6 @@
 import asyncio
+import gc
+import weakref
 from types import SimpleNamespace
 
 import pytest
@@ -109,5 +111,22 @@ def test_large_bodies_over_mcp_go_one_at_a_time_whether_or_not_they_state_their_
                 LARGE_BYTES,
             ]
         assert await asyncio.wait_for(second, 30) == LARGE_BYTES + 1
+
+    asyncio.run(scene())
+
+
+def test_a_large_body_that_a_cycle_holds_is_freed_before_the_next_is_read(clock):
+    class Body:
+        pass
+
+    async def scene():
+        acme = share_of("acme")
+        place, body = await acme.enter(LARGE_BYTES), Body()
+        body.cycle, watched = body, weakref.ref(body)
+        gc.collect()  # It is now old, so no routine collection frees it.
+        del body
+        assert watched()
+        acme.leave(place)
+        assert not watched()
 
     asyncio.run(scene())
