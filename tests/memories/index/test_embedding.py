@@ -26,7 +26,8 @@ def test_each_prefix_goes_before_its_own_kind_of_text(settings):
     as_text, as_query = embedder().embed(f"passage: {TEXT}"), embedder().embed(f"query: {TEXT}")
     settings.KORIUM_EMBEDDING_TEXT_PREFIX, settings.KORIUM_EMBEDDING_QUERY_PREFIX = "passage:", "query: "
     assert np.array_equal(embedder().embed(TEXT), as_text)
-    assert np.array_equal(embedder().embed_query(TEXT), as_query)
+    # A query's tokens are summed by a matrix product, whose rounding depends on the processor.
+    assert np.allclose(embedder().embed_query(TEXT), as_query, rtol=0, atol=1e-6)
 
 
 @pytest.mark.parametrize(("setting", "value"), [("POOLING", "cls"), ("TEXT_PREFIX", "passage:")])
