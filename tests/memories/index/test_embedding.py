@@ -84,4 +84,4 @@ def test_a_question_is_embedded_nearer_to_its_subject_without_its_frame():
 def test_width_does_not_change_meaning():
     usual = embedder().embed("API key")
     assert np.array_equal(embedder().embed("ＡＰＩ ｋｅｙ"), usual)
-    assert np.array_equal(embedder().embed_query("ＡＰＩ ｋｅｙ"), usual)
+    assert np.array_equal(embedder().embed_query("ＡＰＩ ｋｅｙ"), embedder().embed_query("API key"))
